@@ -1,0 +1,64 @@
+//! The pretrained models that Dormouse knows, as pinned in `models/*.toml`.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+
+pub const DEFAULT_SEARCH: &str = "all-MiniLM-L6-v2";
+pub const READER: &str = "nli-deberta-v3-xsmall";
+pub const RERANKER: &str = "ms-marco-MiniLM-L6-v2";
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub name: String,
+    pub repository: String,
+    pub revision: String,
+    /// What the encoder's tensor names start with.
+    pub prefix: String,
+    pub max_tokens: usize,
+    /// Present if the model can embed for search.
+    pub search: Option<CosineRange>,
+    pub files: Vec<PinnedFile>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct CosineRange {
+    pub floor: f32,
+    pub ceiling: f32,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct PinnedFile {
+    pub name: String,
+    pub bytes: u64,
+    pub sha256: String,
+}
+
+static MANIFESTS: LazyLock<[Manifest; 4]> = LazyLock::new(|| {
+    [
+        include_str!("../../models/all-MiniLM-L6-v2.toml"),
+        include_str!("../../models/paraphrase-multilingual-MiniLM-L12-v2.toml"),
+        include_str!("../../models/nli-deberta-v3-xsmall.toml"),
+        include_str!("../../models/ms-marco-MiniLM-L6-v2.toml"),
+    ]
+    .map(|text| toml::from_str(text).expect("a built-in manifest is valid"))
+});
+
+impl Manifest {
+    pub fn built_in(name: &str) -> &'static Self {
+        MANIFESTS.iter().find(|manifest| manifest.name == name).expect("the model is built in")
+    }
+
+    /// The search model that the config names.
+    pub fn for_search(name: &str) -> Result<(&'static Self, CosineRange)> {
+        let choices = || MANIFESTS.iter().filter_map(|manifest| Some((manifest, manifest.search?)));
+        choices().find(|(manifest, _)| manifest.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = choices().map(|(manifest, _)| manifest.name.as_str()).collect();
+            Error::failed(format!("`{name}` is not a search model"))
+                .hint(format!("set `search_model` in config.toml to {}", names.join(" or ")))
+        })
+    }
+}
