@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use jiff::Zoned;
+use jiff::ZonedDateTime;
 
 use super::{
     calendar::Unit,
@@ -16,7 +16,7 @@ use super::{
 };
 
 /// The text with the absolute date in brackets after each relative one: "dentist tomorrow (2027-03-11) at 9".
-pub fn anchor(text: &str, said: &Zoned) -> String {
+pub fn anchor(text: &str, said: &ZonedDateTime) -> String {
     let reading = Reading::new(text, said);
     let judged = Judged::new(&reading, said);
     let mut anchored = String::with_capacity(text.len());
@@ -37,7 +37,7 @@ pub fn anchor(text: &str, said: &Zoned) -> String {
 }
 
 /// A wrong date in a memory is worse than none.
-fn names_one_time(mention: &Mention, said: &Zoned) -> bool {
+fn names_one_time(mention: &Mention, said: &ZonedDateTime) -> bool {
     match mention.expr {
         Expr::Weekday(weekday, Which::Unsaid) => weekday != said.weekday() || mention.closes_range,
         Expr::Offset(_, Unit::Minute) | Expr::Stretch(_, Unit::Minute) => false,

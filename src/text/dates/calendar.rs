@@ -1,7 +1,7 @@
 //! Calendar arithmetic. Everything is checked, so a date beyond the calendar is `None` and never a panic.
 
 use jiff::{
-    Span, Timestamp, Zoned,
+    Span, Timestamp, ZonedDateTime,
     civil::{Date, Weekday},
 };
 
@@ -94,12 +94,12 @@ pub fn easter(year: i16) -> Option<Date> {
 }
 
 /// The first instant after `day` in the zone of `said`, which is 01:00 where the clocks skip midnight.
-pub fn midnight_after(day: Date, said: &Zoned) -> Option<Timestamp> {
-    Some(day.tomorrow().ok()?.to_zoned(said.time_zone().clone()).ok()?.timestamp())
+pub fn midnight_after(day: Date, said: &ZonedDateTime) -> Option<Timestamp> {
+    Some(day.tomorrow().ok()?.to_zoned_datetime(said.time_zone().clone()).ok()?.timestamp())
 }
 
 /// Whether summer comes in December.
-pub fn is_southern(said: &Zoned) -> bool {
+pub fn is_southern(said: &ZonedDateTime) -> bool {
     const ZONES: &str = "Australia/ Antarctica/ America/Argentina America/Sao_Paulo America/Santiago \
         America/Montevideo America/Asuncion America/Lima America/La_Paz Pacific/Auckland Pacific/Chatham Pacific/Fiji \
         Africa/Johannesburg Africa/Windhoek Africa/Harare Africa/Maputo Africa/Gaborone";

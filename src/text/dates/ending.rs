@@ -3,7 +3,7 @@
 //! Each date is judged in its clause. The note ends with the last date that bounds it, unless some part of it holds
 //! for longer: ending too early loses a memory, while ending too late only keeps one.
 
-use jiff::{Timestamp, Zoned, civil::Date};
+use jiff::{Timestamp, ZonedDateTime, civil::Date};
 
 use super::{
     calendar::{Days, Unit, add, midnight_after},
@@ -40,7 +40,7 @@ pub struct Judged<'a> {
 }
 
 impl<'a> Judged<'a> {
-    pub fn new(reading: &'a Reading, said: &Zoned) -> Self {
+    pub fn new(reading: &'a Reading, said: &ZonedDateTime) -> Self {
         let clauses = if reading.mentions.is_empty() { &[][..] } else { &reading.clauses };
         let signs = clauses.iter().map(|clause| Signs::of(&reading.tokens, clause)).collect();
         let mut judged = Self { reading, signs, roles: Vec::new(), today: said.date() };
@@ -200,7 +200,7 @@ impl<'a> Judged<'a> {
         is_plural(self.reading.lead(mention).word(0))
     }
 
-    pub fn expiry(&self, said: &Zoned) -> Option<Timestamp> {
+    pub fn expiry(&self, said: &ZonedDateTime) -> Option<Timestamp> {
         let mentions = || self.reading.mentions.iter().zip(self.roles.iter().copied()).enumerate();
         let ends = mentions().filter(|(_, (_, role))| matches!(role, Role::Limit | Role::Occasion));
         let (last_day, last) =

@@ -23,7 +23,7 @@ mod when;
 mod words;
 
 pub use anchors::{anchor, without_anchors};
-use jiff::{Timestamp, Zoned, civil::Date};
+use jiff::{Timestamp, ZonedDateTime, civil::Date};
 pub use when::parse_when;
 
 use self::{ending::Judged, expr::Expr, reading::Reading};
@@ -31,12 +31,12 @@ use self::{ending::Judged, expr::Expr, reading::Reading};
 /// The instant from which a note no longer matters, normally the local midnight after its last day.
 ///
 /// `None` if it never ends, or if that is in doubt. The instant is always later than `said`.
-pub fn expiry(text: &str, said: &Zoned) -> Option<Timestamp> {
+pub fn expiry(text: &str, said: &ZonedDateTime) -> Option<Timestamp> {
     Judged::new(&Reading::new(text, said), said).expiry(said)
 }
 
 /// The first and last day of each date in the text, past or future, in the order written. A range counts as one.
-pub fn days_mentioned(text: &str, said: &Zoned) -> Vec<(Date, Date)> {
+pub fn days_mentioned(text: &str, said: &ZonedDateTime) -> Vec<(Date, Date)> {
     let mut ranges: Vec<(Date, Date)> = Vec::new();
     for mention in Reading::new(text, said).mentions {
         let (first, last) = (mention.days.first, mention.days.last);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jiff::Zoned;
+use jiff::ZonedDateTime;
 
 use super::{
     calendar::{Days, Unit, gap},
@@ -36,7 +36,7 @@ pub struct Mention {
 }
 
 impl Reading {
-    pub fn new(text: &str, said: &Zoned) -> Self {
+    pub fn new(text: &str, said: &ZonedDateTime) -> Self {
         let tokens = tokenise(text);
         let found = grammar::find_all(&tokens);
         let clauses = clauses::split(&tokens, &found);
@@ -65,7 +65,7 @@ impl Reading {
         self.clauses.partition_point(|clause| clause.tokens.end <= token)
     }
 
-    fn place(&mut self, Found { expr, tokens }: Found, said: &Zoned) -> Option<Mention> {
+    fn place(&mut self, Found { expr, tokens }: Found, said: &ZonedDateTime) -> Option<Mention> {
         let clause = self.clause_at(tokens.start);
         let lead = clauses::lead(Cursor { tokens: &self.tokens, at: tokens.start });
         let view = Viewpoint::new(said, clauses::tense(&self.tokens, &self.clauses[clause], &tokens));

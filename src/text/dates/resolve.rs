@@ -1,7 +1,7 @@
 //! Places an expression on the calendar. Where English allows two readings, the later one is taken.
 
 use jiff::{
-    SignedDuration, Zoned,
+    SignedDuration, ZonedDateTime,
     civil::{Date, Weekday},
 };
 
@@ -24,14 +24,14 @@ pub enum Tense {
 
 #[derive(Clone, Copy)]
 pub struct Viewpoint<'a> {
-    pub said: &'a Zoned,
+    pub said: &'a ZonedDateTime,
     /// The day to count from: the day it was said, or the other end of a range.
     pub day: Date,
     pub tense: Tense,
 }
 
 impl<'a> Viewpoint<'a> {
-    pub fn new(said: &'a Zoned, tense: Tense) -> Self {
+    pub fn new(said: &'a ZonedDateTime, tense: Tense) -> Self {
         Self { said, day: said.date(), tense }
     }
 

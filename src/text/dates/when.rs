@@ -1,6 +1,6 @@
 //! Reads the argument of `--expires`.
 
-use jiff::{Span, Timestamp, Zoned};
+use jiff::{Span, Timestamp, ZonedDateTime};
 
 use super::{
     calendar::{Unit, add, midnight_after},
@@ -14,12 +14,12 @@ use super::{
 /// An RFC 3339 instant, a span from now ("3d", "2 weeks"), or one date, which means the end of that local day.
 ///
 /// `None` if the input is unreadable, or ambiguous like "03/04/2027" and "3m".
-pub fn parse_when(input: &str, now: &Zoned) -> Option<Timestamp> {
+pub fn parse_when(input: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     let input = input.trim();
     input.parse().ok().or_else(|| after_span(input, now)).or_else(|| end_of_date(input, now))
 }
 
-fn after_span(input: &str, now: &Zoned) -> Option<Timestamp> {
+fn after_span(input: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     let tokens = tokenise(input);
     let mut cursor = Cursor { tokens: &tokens, at: 0 };
     cursor.eat("in +");
@@ -36,7 +36,7 @@ fn after_span(input: &str, now: &Zoned) -> Option<Timestamp> {
     }
 }
 
-fn end_of_date(input: &str, now: &Zoned) -> Option<Timestamp> {
+fn end_of_date(input: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     let tokens = tokenise(input);
     let mut cursor = Cursor { tokens: &tokens, at: 0 };
     let expr = grammar::expression(&mut cursor)?;

@@ -1,6 +1,6 @@
 //! Examples for the functions that the table of cases does not cover.
 
-use jiff::Zoned;
+use jiff::ZonedDateTime;
 
 use super::{
     super::{anchor, days_mentioned, expiry, parse_when, without_anchors},
@@ -103,6 +103,6 @@ fn a_day_ends_at_local_midnight_when_the_clocks_change() {
         // There is no midnight in Santiago on 8 September 2024.
         ("2024-09-06T09:00[America/Santiago]", "2024-09-08T04:00:00Z"),
     ] {
-        assert_eq!(expiry("dentist tomorrow", &said.parse::<Zoned>().unwrap()), Some(wanted.parse().unwrap()));
+        assert_eq!(expiry("dentist tomorrow", &said.parse::<ZonedDateTime>().unwrap()), Some(wanted.parse().unwrap()));
     }
 }

@@ -3,17 +3,17 @@
 mod examples;
 mod properties;
 
-use jiff::{Zoned, civil::Date};
+use jiff::{ZonedDateTime, civil::Date};
 
 use super::{anchor, expiry, without_anchors};
 
 /// A Wednesday.
-fn said() -> Zoned {
+fn said() -> ZonedDateTime {
     "2027-03-10T09:00[Europe/London]".parse().unwrap()
 }
 
 /// When it was said, its last day or "never", and the note.
-fn cases() -> Vec<(Zoned, &'static str, &'static str)> {
+fn cases() -> Vec<(ZonedDateTime, &'static str, &'static str)> {
     let mut said = said();
     let mut cases = Vec::new();
     for line in include_str!("cases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
@@ -29,7 +29,8 @@ fn cases() -> Vec<(Zoned, &'static str, &'static str)> {
 fn notes_end_after_their_last_day() {
     let mut misses = Vec::new();
     for (said, last_day, text) in cases() {
-        let got = expiry(text, &said).map(|end| end.to_zoned(said.time_zone().clone()).date().yesterday().unwrap());
+        let got =
+            expiry(text, &said).map(|end| end.to_zoned_datetime(said.time_zone().clone()).date().yesterday().unwrap());
         let wanted: Option<Date> = (last_day != "never").then(|| last_day.parse().unwrap());
         if got != wanted {
             let early = got.is_some_and(|got| wanted.is_none_or(|wanted| got < wanted));

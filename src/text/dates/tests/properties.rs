@@ -1,6 +1,6 @@
 //! What holds for any text and any time.
 
-use jiff::{Timestamp, Zoned, tz::TimeZone};
+use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
 use proptest::{
     prelude::*,
     sample::select,
@@ -22,11 +22,12 @@ fn texts() -> impl Strategy<Value = String> {
     prop_oneof![9 => phrase, 1 => any::<String>()]
 }
 
-fn times() -> impl Strategy<Value = Zoned> {
+fn times() -> impl Strategy<Value = ZonedDateTime> {
     let (min, max, year) = (Timestamp::MIN.as_second(), Timestamp::MAX.as_second(), 366 * 86_400);
     let seconds = prop_oneof![6 => 0..4_000_000_000i64, 1 => min..=max, 1 => min..min + year, 1 => max - year..=max];
-    (seconds, select(&["UTC", "America/Santiago", "Pacific/Apia", "Europe/London"][..]))
-        .prop_map(|(second, zone)| Timestamp::from_second(second).unwrap().to_zoned(TimeZone::get(zone).unwrap()))
+    (seconds, select(&["UTC", "America/Santiago", "Pacific/Apia", "Europe/London"][..])).prop_map(|(second, zone)| {
+        Timestamp::from_second(second).unwrap().to_zoned_datetime(TimeZone::get(zone).unwrap())
+    })
 }
 
 proptest! {
