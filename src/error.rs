@@ -39,6 +39,10 @@ impl Error {
         Self::new(ErrorKind::Usage, message)
     }
 
+    pub fn no_item(id: impl Display) -> Self {
+        Self::new(ErrorKind::NotFound, format!("there is no item {id}")).hint("`dormouse list --all` shows the ids")
+    }
+
     pub fn hint(self, hint: impl Display) -> Self {
         Self { hint: Some(hint.to_string()), ..self }
     }

@@ -35,7 +35,9 @@ pub fn fetch(manifest: &Manifest, progress: &DownloadProgress) -> Result<PathBuf
         let path = folder.join(&file.name);
         if !path.exists() {
             download(manifest, file, &folder, progress).doing(format!("download {}", manifest.repository)).map_err(
-                |error| error.hint(format!("check the network and try again, or copy the model to {}", folder.display())),
+                |error| {
+                    error.hint(format!("check the network and try again, or copy the model to {}", folder.display()))
+                },
             )?;
         }
         verify(file, &path)?;
@@ -67,8 +69,13 @@ fn download(manifest: &Manifest, file: &PinnedFile, folder: &Path, progress: &Do
     }
     tracing::info!(model = manifest.name, file = file.name, bytes = file.bytes, "downloading");
     let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
-    let url =
-        format!("{}/{}/resolve/{}/{}", endpoint.trim_end_matches('/'), manifest.repository, manifest.revision, file.name);
+    let url = format!(
+        "{}/{}/resolve/{}/{}",
+        endpoint.trim_end_matches('/'),
+        manifest.repository,
+        manifest.revision,
+        file.name
+    );
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
     const SLOWEST_BYTES_A_SECOND: u64 = 50_000;
     let agent = ureq::Agent::config_builder()

@@ -28,6 +28,7 @@ pub struct Manifest {
 pub struct CosineRange {
     pub floor: f32,
     pub ceiling: f32,
+    pub english_only: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -14,7 +14,11 @@ pub enum Precision {
 impl Precision {
     /// Without VNNI, x86's int8 products can overflow, and without SIMD they gain nothing.
     pub fn fastest() -> Self {
-        if Int8::new().may_saturate() || Int8::new().kernel_name().contains("generic") { Self::Float } else { Self::Int8 }
+        if Int8::new().may_saturate() || Int8::new().kernel_name().contains("generic") {
+            Self::Float
+        } else {
+            Self::Int8
+        }
     }
 }
 
@@ -81,7 +85,8 @@ impl Linear {
                 scratch.fill(input, self.inputs);
                 scratch.products.resize(output.len(), 0);
                 let rows = GemmInputA::Unpacked(NdTensorView::from_data(shape, scratch.bytes.as_slice()));
-                Int8::new().gemm(&mut scratch.products, rows, GemmInputB::Packed(packed), GemmOptions::default())
+                Int8::new()
+                    .gemm(&mut scratch.products, rows, GemmInputB::Packed(packed), GemmOptions::default())
                     .expect("the shapes agree");
                 Rescale { scratch, scales, sums, bias: &self.bias, output }.dispatch();
             }

@@ -68,7 +68,9 @@ impl States<'_> {
     pub fn within(&self, text: usize, bytes: Range<usize>) -> impl Iterator<Item = usize> {
         let ends = self.tokens.get_offsets().iter().map(|&(_, end)| end);
         let placed = self.tokens.get_sequence_ids().into_iter().zip(ends).enumerate();
-        placed.filter(move |&(_, (of, end))| of == Some(text) && bytes.start < end && end <= bytes.end).map(|(at, _)| at)
+        placed
+            .filter(move |&(_, (of, end))| of == Some(text) && bytes.start < end && end <= bytes.end)
+            .map(|(at, _)| at)
     }
 }
 
@@ -137,7 +139,10 @@ impl Encoder {
             let lanes = std::thread::scope(|scope| {
                 let workers: Vec<_> =
                     LANES.iter().take(batches.len()).map(|lane| scope.spawn(|| lane.install(work))).collect();
-                workers.into_iter().map(|worker| worker.join().expect("a lane does not panic")).collect::<Result<Vec<_>>>()
+                workers
+                    .into_iter()
+                    .map(|worker| worker.join().expect("a lane does not panic"))
+                    .collect::<Result<Vec<_>>>()
             })?;
             lanes.into_iter().flatten().collect()
         };
@@ -176,7 +181,8 @@ impl Encoder {
             if self.checkpoint.shape.relative_attention { &["word"] } else { &["word", "position", "token_type"] };
         let tables = names.iter().map(|name| self.checkpoint.table(name)).collect::<Result<Vec<_>>>()?;
         let mut hidden = vec![0.0; width * sequences.iter().map(Encoding::len).sum::<usize>()];
-        let tokens = sequences.iter().flat_map(|sequence| sequence.get_ids().iter().zip(sequence.get_type_ids()).enumerate());
+        let tokens =
+            sequences.iter().flat_map(|sequence| sequence.get_ids().iter().zip(sequence.get_type_ids()).enumerate());
         for (row, (position, (&word, &text))) in hidden.chunks_exact_mut(width).zip(tokens) {
             for (table, entry) in tables.iter().zip([word as usize, position, text as usize]) {
                 let (floats, _) = table[entry * width * 4..][..width * 4].as_chunks::<4>();

@@ -10,9 +10,13 @@ use crate::models::manifest::{DEFAULT_SEARCH, READER, RERANKER};
 
 fn inputs() -> Vec<(String, String)> {
     let long = "The kiln is fired on Thursday evenings, once the glaze has dried. ".repeat(30);
-    [("We use pnpm, not npm.", "which package manager?"), ("ok", "会议改到周三 [SEP] 🙂"), (&long, "when is the firing?")]
-        .map(|(first, second)| (first.to_owned(), second.to_owned()))
-        .into()
+    [
+        ("We use pnpm, not npm.", "which package manager?"),
+        ("ok", "会议改到周三 [SEP] 🙂"),
+        (&long, "when is the firing?"),
+    ]
+    .map(|(first, second)| (first.to_owned(), second.to_owned()))
+    .into()
 }
 
 fn assert_matches_reference(name: &str, int8_cosine: f32) {

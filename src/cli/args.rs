@@ -1,0 +1,305 @@
+//! The command line, as clap declares it.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::memory::{Edit, Filter, Kind, Layer, Scope, Status};
+
+/// Keeps AI agents' memory good: takes in conversations by day, reflects on them at night, and asks you in the morning.
+#[derive(Parser)]
+#[command(version, after_help = "Without a command, the console opens. To see it all work, try `dormouse demo`.")]
+pub struct Arguments {
+    /// Keep config, data and socket in this directory
+    #[arg(long, global = true, env = "DORMOUSE_HOME", value_name = "DIR", help_heading = "Global options")]
+    pub home: Option<std::ffi::OsString>,
+    /// Print exactly one JSON value
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    /// Print nothing on success
+    #[arg(long, short, global = true, help_heading = "Global options")]
+    pub quiet: bool,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Save a long-term memory
+    Remember(New),
+    /// Add a note to today's journal
+    Note(New),
+    /// Take in transcripts, chat exports and Markdown
+    Ingest {
+        /// Files, folders or archives; - is standard input
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Your name in a chat among several people
+        #[arg(long, value_name = "NAME")]
+        me: Vec<String>,
+        /// Say what would be taken in, and store nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Run the whole night, or some of its jobs
+    Run {
+        /// reflect, promote, expire, compress or backup
+        #[arg(value_name = "JOB")]
+        jobs: Vec<String>,
+        /// Say what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Decide what waits for your yes
+    Review {
+        #[command(subcommand)]
+        command: Option<Review>,
+    },
+    /// List items, most recently said first
+    List(Filters),
+    /// Search by meaning and by keyword
+    Recall {
+        #[arg(required = true)]
+        query: Vec<String>,
+        #[arg(long, default_value_t = 10, value_name = "N")]
+        limit: usize,
+        /// Search archived items too
+        #[arg(long)]
+        archived: bool,
+        /// Search past conversations instead
+        #[arg(long, conflicts_with_all = ["archived", "Filters"])]
+        history: bool,
+        #[command(flatten)]
+        filters: Filters,
+    },
+    /// Print the briefing for an agent
+    Context {
+        query: Vec<String>,
+        #[arg(long, default_value_t = 2000, value_name = "TOKENS")]
+        budget: usize,
+        /// Add a summary of this conversation
+        #[arg(long, value_name = "ID")]
+        conversation: Option<String>,
+        /// Leave out other projects' items
+        #[arg(long)]
+        project: Option<String>,
+    },
+    /// Explain an item: its sources, signals and history
+    Show { id: String },
+    /// Change an item
+    #[command(group = clap::ArgGroup::new("changes").required(true).multiple(true).args(["text", "title", "tag", "kind", "importance", "expires"]))]
+    Edit {
+        id: String,
+        #[arg(long, allow_hyphen_values = true)]
+        text: Option<String>,
+        #[command(flatten)]
+        details: Details,
+        /// Refuse if the item is at another version
+        #[arg(long, value_name = "N")]
+        if_version: Option<u32>,
+    },
+    /// Put items in every briefing, and keep them from being archived or expiring
+    Pin(Ids),
+    /// Take the pin off items
+    Unpin(Ids),
+    /// Put items away
+    Archive(Ids),
+    /// Make items active again; a digest's id restores its originals
+    Restore(Ids),
+    /// Hide items and their source messages for good; `undo` or `restore` brings them back
+    Forget {
+        #[arg(value_name = "ID", required_unless_present = "about", conflicts_with = "about")]
+        ids: Vec<String>,
+        /// Forget everything that matches this, after showing it
+        #[arg(long, value_name = "TOPIC")]
+        about: Option<String>,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Show the notes of a day, or of the latest days
+    Journal {
+        /// 2027-03-20, today or yesterday
+        day: Option<String>,
+    },
+    /// List corrections, with what they corrected
+    Learnings,
+    /// List who changed what, or the changes of one operation
+    Log {
+        operation: Option<u64>,
+        #[arg(long, default_value_t = 30, value_name = "N")]
+        limit: usize,
+    },
+    /// Reverse your latest command or job run, or an operation from `log`
+    Undo { operation: Option<u64> },
+    /// Show each job's schedule and last run
+    Jobs {
+        #[command(subcommand)]
+        command: Option<Jobs>,
+    },
+    /// Show what is stored, and whether the daemon and the jobs are well
+    Status {
+        /// Exit with 1 if a job is failing or overdue
+        #[arg(long)]
+        check: bool,
+    },
+    /// Follow files and folders, so that they are taken in as they change
+    Source {
+        #[command(subcommand)]
+        command: Option<Source>,
+    },
+    /// List the backups, or go back to one
+    Backup {
+        #[command(subcommand)]
+        command: Option<Backup>,
+    },
+    /// Run the jobs on schedule and serve clients, in the foreground
+    Daemon,
+    /// Review candidates, browse memories and watch the jobs
+    Console,
+    /// Take three sample weeks through the nights, in a scratch home
+    Demo,
+}
+
+#[derive(Subcommand)]
+pub enum Review {
+    /// List what waits, most valuable first
+    List {
+        /// List it all, and not only the day's share
+        #[arg(long)]
+        all: bool,
+    },
+    /// Say yes
+    Accept {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// Let what it would replace stand too
+        #[arg(long)]
+        keep_both: bool,
+    },
+    /// Say no; it is not proposed again
+    Reject(Chosen),
+    /// Reword a candidate and accept it
+    Edit {
+        id: String,
+        #[arg(long, allow_hyphen_values = true)]
+        text: String,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Jobs {
+    /// Keep the daemon from running a job
+    Pause { job: String },
+    /// Put a paused job back on its schedule
+    Resume { job: String },
+}
+
+#[derive(Subcommand)]
+pub enum Source {
+    /// Start following a file or folder
+    Add { path: PathBuf },
+    /// Stop following it; what was taken in stays
+    Remove { path: PathBuf },
+    /// List what is followed
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum Backup {
+    /// List the backups, oldest first
+    List,
+    /// Put a backup in the store's place, and keep the present store beside it
+    Restore {
+        /// The latest, unless one is named
+        file: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub struct Ids {
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<String>,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct Chosen {
+    #[arg(value_name = "ID")]
+    pub ids: Vec<String>,
+    /// Everything that waits
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Args)]
+pub struct New {
+    #[arg(required = true)]
+    pub text: Vec<String>,
+    #[command(flatten)]
+    pub details: Details,
+    /// personal (the default), relationship, agent, department, workspace or organization
+    #[arg(long)]
+    pub scope: Option<Scope>,
+    /// The repository that it is about
+    #[arg(long)]
+    pub project: Option<String>,
+    /// Put it in every briefing, and never archive it
+    #[arg(long)]
+    pub pin: bool,
+}
+
+#[derive(Args)]
+pub struct Details {
+    #[arg(long)]
+    title: Option<String>,
+    /// May be repeated
+    #[arg(long)]
+    tag: Option<Vec<String>>,
+    /// preference, fact, correction, decision, procedure, policy, reminder or event
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// From 1 to 10; 9 and 10 are in every briefing
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=10))]
+    importance: Option<u8>,
+    /// 2027-03-20, "March 20", 2w or never; by default, what the text says
+    #[arg(long, value_name = "WHEN")]
+    expires: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Filters {
+    /// Every status but forgotten
+    #[arg(long, conflicts_with = "status")]
+    all: bool,
+    /// active (the default), pending, archived, superseded, rejected, lapsed or forgotten
+    #[arg(long, value_delimiter = ',')]
+    status: Vec<Status>,
+    /// note or long_term
+    #[arg(long)]
+    layer: Option<Layer>,
+    #[arg(long)]
+    kind: Option<Kind>,
+    #[arg(long)]
+    scope: Option<Scope>,
+    #[arg(long)]
+    project: Option<String>,
+    #[arg(long)]
+    agent: Option<String>,
+    /// Only what was said within this span or since this day: 12h, 3d, 1w, 2mo, 2027-03-20
+    #[arg(long, value_name = "SPAN")]
+    since: Option<String>,
+}
+
+impl From<Details> for Edit {
+    fn from(Details { title, tag, kind, importance, expires }: Details) -> Self {
+        Self { title, text: None, tags: tag, kind, importance, expires }
+    }
+}
+
+impl From<Filters> for Filter {
+    fn from(Filters { all, status, layer, kind, scope, project, agent, since }: Filters) -> Self {
+        let statuses = if all { Status::REMEMBERED.to_vec() } else { status };
+        Self { statuses, layer, kind, scope, project, or_everywhere: false, agent, since }
+    }
+}

@@ -1,0 +1,142 @@
+//! The command line: turns arguments into requests, and replies into text or JSON.
+
+mod args;
+mod backup;
+mod demo;
+mod ingest;
+mod items;
+mod jobs;
+mod output;
+mod render;
+mod review;
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+use tracing_subscriber::EnvFilter;
+
+use self::args::{Arguments, Command};
+use self::output::{Format, Output};
+use crate::client::Client;
+use crate::engine::Clock;
+use crate::error::{Error, ErrorKind, Result};
+use crate::memory::{ItemId, Layer};
+use crate::models::{Models, Precision};
+use crate::service::Verb;
+use crate::settings::{Home, Settings};
+
+/// What every command works with.
+struct Cli {
+    client: Client,
+    models: Arc<Models>,
+    clock: Clock,
+    out: Output,
+    zone: jiff::tz::TimeZone,
+}
+
+pub fn main() -> ExitCode {
+    // Everything that Dormouse and DuckDB create is for this user alone.
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+                Output::new(Format::Json).json_error(&Error::usage(error.render().to_string().trim()));
+            }
+            error.exit()
+        }
+    };
+    let format = if arguments.json {
+        Format::Json
+    } else if arguments.quiet {
+        Format::Quiet
+    } else {
+        Format::Text
+    };
+    let out = Output::new(format);
+    match run(arguments, out.clone()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            out.error(&error);
+            ExitCode::from(if error.kind == ErrorKind::Usage { 2 } else { 1 })
+        }
+    }
+}
+
+/// `DORMOUSE_LOG` takes a level or a filter, and `DORMOUSE_LOG_FORMAT=json` gives one object a line.
+fn start_logging(default_level: &str) {
+    let filter =
+        EnvFilter::try_from_env("DORMOUSE_LOG").unwrap_or_else(|_| EnvFilter::new(format!("dormouse={default_level}")));
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .with_ansi(false);
+    if std::env::var("DORMOUSE_LOG_FORMAT").is_ok_and(|format| format.eq_ignore_ascii_case("json")) {
+        logs.json().init();
+    } else if std::env::var_os("JOURNAL_STREAM").is_some() {
+        logs.without_time().init();
+    } else {
+        logs.init();
+    }
+}
+
+fn run(Arguments { home, command, .. }: Arguments, out: Output) -> Result<()> {
+    let command = command.unwrap_or(Command::Console);
+    match command {
+        Command::Daemon => start_logging("info"),
+        Command::Console => {}
+        _ => start_logging("warn"),
+    }
+    let (home, clock) = (Home::locate(home.as_deref().map(Path::new))?, Clock::from_environment()?);
+    let models = Arc::new(Models::new(output::download_bar(), Precision::fastest()));
+    let zone = Settings::load(&home)?.zone;
+    let cli = Cli { client: Client::new(home.clone(), models.clone(), clock), models, clock, out, zone };
+    match command {
+        Command::Remember(new) => cli.remember(new, Layer::LongTerm),
+        Command::Note(new) => cli.remember(new, Layer::Note),
+        Command::Ingest { paths, me, dry_run } => cli.ingest(&paths, &me, dry_run),
+        Command::Run { jobs, dry_run } => cli.run_jobs(jobs, dry_run),
+        Command::Review { command } => cli.review(command),
+        Command::List(filters) => cli.list(filters.into()),
+        Command::Recall { query, limit, history: true, .. } => cli.history(query.join(" "), limit),
+        Command::Recall { query, limit, archived, filters, .. } => {
+            cli.recall(query.join(" "), filters.into(), limit, archived)
+        }
+        Command::Context { query, budget, conversation, project } => cli.context(&query, budget, conversation, project),
+        Command::Show { id } => cli.show(&id),
+        Command::Edit { id, text, details, if_version } => {
+            cli.edit(&id, crate::memory::Edit { text, ..details.into() }, if_version)
+        }
+        Command::Pin(chosen) => cli.apply(Verb::Pin, ids(&chosen.ids)?),
+        Command::Unpin(chosen) => cli.apply(Verb::Unpin, ids(&chosen.ids)?),
+        Command::Archive(chosen) => cli.apply(Verb::Archive, ids(&chosen.ids)?),
+        Command::Restore(chosen) => cli.apply(Verb::Restore, ids(&chosen.ids)?),
+        Command::Forget { about: Some(topic), yes, .. } => cli.forget_about(topic, yes),
+        Command::Forget { ids: chosen, .. } => cli.apply(Verb::Forget, ids(&chosen)?),
+        Command::Journal { day } => cli.journal(day.as_deref()),
+        Command::Learnings => cli.learnings(),
+        Command::Log { operation, limit } => cli.log(operation, limit),
+        Command::Undo { operation } => cli.undo(operation),
+        Command::Jobs { command } => cli.jobs(command),
+        Command::Status { check } => cli.status(check),
+        Command::Source { command } => cli.source(command),
+        Command::Backup { command } => cli.backup(command),
+        Command::Daemon => {
+            crate::daemon::run(&home, cli.models, clock)?;
+            cli.out.show(&serde_json::json!({ "stopped": true }), String::new)
+        }
+        Command::Console => crate::console::run(home, clock),
+        Command::Demo => cli.demo(),
+    }
+}
+
+fn id(text: &str) -> Result<ItemId> {
+    text.parse().map_err(|_| Error::no_item(text))
+}
+
+fn ids(texts: &[String]) -> Result<Vec<ItemId>> {
+    texts.iter().map(|text| id(text)).collect()
+}

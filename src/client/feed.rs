@@ -1,0 +1,122 @@
+//! Reads files on the client's side, and sends what they hold in bounded batches.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::Client;
+use crate::error::{Error, Result};
+use crate::ingest::{self, Event, Options};
+use crate::memory::{Change, Message};
+use crate::service::{Import, Ingest, MOST_MESSAGES_A_REQUEST};
+use crate::settings::Settings;
+
+const BATCH_BYTES: usize = 2 << 20;
+/// Beyond this many, broken places are only counted.
+const MOST_PLACES: usize = 100;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Tally {
+    pub dry_run: bool,
+    pub files: usize,
+    /// New messages.
+    pub added: usize,
+    /// Messages and Markdown statements that had been taken in before.
+    pub known: usize,
+    /// New messages in which a credential was masked.
+    pub masked: usize,
+    /// What Markdown files did to items.
+    pub changes: Vec<Change>,
+    /// How much was left out on purpose, by reason.
+    pub ignored: BTreeMap<&'static str, usize>,
+    pub skipped: Vec<Skipped>,
+    /// How many lines, records and files could not be read, listed in `skipped` or not.
+    pub unreadable: usize,
+    /// The speakers whose words were not taken as the person's own.
+    #[serde(skip)]
+    pub others: BTreeMap<String, usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Skipped {
+    pub place: String,
+    pub why: String,
+}
+
+pub struct Feed<'a> {
+    client: &'a Client,
+    options: Options,
+    batch: Vec<Message>,
+    batch_bytes: usize,
+    pub tally: Tally,
+}
+
+impl<'a> Feed<'a> {
+    /// `me` adds to the config's names for the person.
+    pub fn new(client: &'a Client, me: &[String], dry_run: bool) -> Result<Self> {
+        let settings = Settings::load(&client.home)?;
+        let options = Options { zone: settings.zone, me: [&settings.me, me].concat() };
+        Ok(Self { client, options, batch: Vec::new(), batch_bytes: 0, tally: Tally { dry_run, ..Tally::default() } })
+    }
+
+    /// Returns why the file could not be read, if so. An error is the service's.
+    pub fn file(&mut self, path: &Path, progress: &dyn Fn(u64)) -> Result<Option<String>> {
+        let (options, mut failure) =
+            (Options { zone: self.options.zone.clone(), me: self.options.me.clone() }, None::<Error>);
+        let read = ingest::read(path, &options, &mut |event| {
+            self.take(event, progress).map_err(|error| io::Error::other(failure.insert(error).to_string()))
+        });
+        failure.map_or(Ok(()), Err)?;
+        match &read {
+            Ok(()) => self.tally.files += 1,
+            Err(cause) => self.skip(path.display().to_string(), cause.to_string()),
+        }
+        Ok(read.err().map(|cause| cause.to_string()))
+    }
+
+    pub fn skip(&mut self, place: String, why: String) {
+        self.tally.unreadable += 1;
+        if self.tally.skipped.len() < MOST_PLACES {
+            self.tally.skipped.push(Skipped { place, why });
+        }
+    }
+
+    fn take(&mut self, event: Event, progress: &dyn Fn(u64)) -> Result<()> {
+        match event {
+            Event::Message(message) => {
+                if let Some(speaker) = message.speaker.clone().filter(|_| message.role == crate::memory::Role::User) {
+                    *self.tally.others.entry(speaker).or_default() += 1;
+                }
+                self.batch_bytes += message.text.len();
+                self.batch.push(message);
+                if self.batch.len() == MOST_MESSAGES_A_REQUEST || self.batch_bytes > BATCH_BYTES {
+                    self.flush()?;
+                }
+            }
+            Event::Document { file, curated, entries } => {
+                let imported = self.client.call(Import { file, curated, entries, dry_run: self.tally.dry_run })?;
+                self.tally.known += imported.known;
+                self.tally.changes.extend(imported.changes);
+            }
+            Event::Ignored { why } => *self.tally.ignored.entry(why).or_default() += 1,
+            Event::Broken { place, why } => self.skip(place, why),
+            Event::Read { bytes } => progress(bytes),
+        }
+        Ok(())
+    }
+
+    /// Sends the messages that are still held back.
+    pub fn flush(&mut self) -> Result<()> {
+        if !self.batch.is_empty() {
+            let sent =
+                self.client.call(Ingest { messages: std::mem::take(&mut self.batch), dry_run: self.tally.dry_run })?;
+            self.batch_bytes = 0;
+            self.tally.added += sent.added;
+            self.tally.known += sent.known;
+            self.tally.masked += sent.masked;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,255 @@
+//! Reaches the service: through the socket if someone serves it, and else by becoming the store's owner.
+
+pub mod feed;
+pub mod sources;
+
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use crate::engine::Clock;
+use crate::error::{Error, ErrorKind, Result};
+use crate::jobs::Progress;
+use crate::models::Models;
+use crate::service::wire::{Frame, GREETING, Line, at_socket};
+use crate::service::{Agent, Call, Check, Envelope, Lock, Owner, Reply, Server, Watch};
+use crate::settings::Home;
+
+const DEADLINE: Duration = Duration::from_secs(120);
+const PAUSE: Duration = Duration::from_millis(10);
+/// How long a long-lived client keeps an idle store open, unless someone asks for it.
+const LINGER: Duration = Duration::from_secs(20);
+const GLANCE: Duration = Duration::from_millis(100);
+
+/// The store, if this process has it open, and when it was last wanted.
+type Held = Mutex<Option<(Arc<Owner>, Instant)>>;
+
+pub struct Client {
+    pub home: Home,
+    models: Arc<Models>,
+    clock: Clock,
+    agent: Option<Agent>,
+    is_long_lived: bool,
+    held: Arc<Held>,
+    idle_lines: Mutex<Vec<Line>>,
+    hosting: Mutex<()>,
+    is_closed: AtomicBool,
+}
+
+enum Route {
+    Local(Arc<Owner>),
+    Socket(Line),
+}
+
+/// What a watcher last saw.
+#[derive(Clone, Default, PartialEq)]
+pub enum News {
+    #[default]
+    None,
+    Served(u64),
+    Unserved(Vec<u8>),
+}
+
+/// A line to whoever serves the socket, or `None` if nobody does.
+pub fn connect(home: &Home) -> Result<Option<Line>> {
+    let greeted = || -> io::Result<(String, Line)> {
+        let mut line = Line::new(at_socket(home, |path| UnixStream::connect(path))?);
+        line.stream().set_read_timeout(Some(Duration::from_secs(5)))?;
+        let greeting = line.receive(1024)?;
+        line.stream().set_read_timeout(None)?;
+        Ok((greeting, line))
+    };
+    match greeted() {
+        Ok((greeting, line)) if greeting == GREETING => Ok(Some(line)),
+        Ok((greeting, _)) => {
+            Err(Error::failed(format!("the daemon is {greeting}, and this is {GREETING}")).hint("restart the daemon"))
+        }
+        Err(_) => Ok(None),
+    }
+}
+
+/// Whether the line leads to a daemon, and not to a command that serves others while it runs.
+pub fn is_daemon(line: Option<Line>) -> bool {
+    let envelope = Envelope { id: String::new(), retry: false, agent: None, request: Check {}.into() };
+    line.is_some_and(
+        |mut line| matches!(exchange(&mut line, &envelope, &|_| ()), Ok(Ok(Reply::Check(health))) if health.daemon),
+    )
+}
+
+impl Client {
+    pub fn new(home: Home, models: Arc<Models>, clock: Clock) -> Self {
+        let (held, idle_lines, hosting, is_closed) = Default::default();
+        Self { home, models, clock, agent: None, is_long_lived: false, held, idle_lines, hosting, is_closed }
+    }
+
+    /// A client within the process that already owns the store.
+    pub fn within(owner: Arc<Owner>) -> Self {
+        let engine = &owner.service.engine;
+        let client = Self::new(engine.home.clone(), engine.models.clone(), Clock::default());
+        *client.held.lock() = Some((owner, Instant::now()));
+        client
+    }
+
+    /// For a console or an MCP server, which must never shut out a cron run or a daemon.
+    pub fn long_lived(mut self) -> Self {
+        self.is_long_lived = true;
+        self
+    }
+
+    pub fn acting_as(mut self, agent: Agent) -> Self {
+        self.agent = Some(agent);
+        self
+    }
+
+    pub fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
+        self.call_watching(call, &|_| ())
+    }
+
+    /// If the owner goes away meanwhile, the request goes to the next one under the same id.
+    pub fn call_watching<C: Call>(&self, call: C, progress: &dyn Fn(Progress)) -> Result<C::Reply> {
+        const ATTEMPTS: usize = 8;
+        let id = format!("{:016x}", fastrand::u64(..));
+        let mut envelope = Envelope { id, retry: false, agent: self.agent.clone(), request: call.into() };
+        let typed = |reply| C::reply(reply).ok_or_else(|| Error::failed("the reply is not to this request"));
+        for _ in 0..ATTEMPTS {
+            let mut line = match self.route()? {
+                Route::Local(owner) => return typed(owner.service.serve(envelope, progress)?),
+                Route::Socket(line) => line,
+            };
+            match exchange(&mut line, &envelope, progress) {
+                Ok(Err(error)) if error.kind == ErrorKind::Stopping => std::thread::sleep(GLANCE),
+                Ok(reply) => {
+                    self.idle_lines.lock().push(line);
+                    return typed(reply?);
+                }
+                Err(cause) if cause.kind() == io::ErrorKind::InvalidData => {
+                    return Err(
+                        Error::failed(format!("cannot read the daemon's reply: {cause}")).hint("restart the daemon")
+                    );
+                }
+                Err(_) => self.idle_lines.lock().clear(),
+            }
+            envelope.retry = true;
+        }
+        Err(Error::failed("the daemon keeps closing the connection").hint("look at its log"))
+    }
+
+    /// Runs long work. If this process owns the store, it serves everyone else meanwhile.
+    pub fn hosting<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let turn = self.hosting.try_lock();
+        let _server = match self.route()? {
+            Route::Local(owner) if turn.is_some() => {
+                Server::start(owner).inspect_err(|error| tracing::warn!(%error)).ok()
+            }
+            Route::Local(_) => None,
+            Route::Socket(line) => {
+                self.idle_lines.lock().push(line);
+                None
+            }
+        };
+        work()
+    }
+
+    /// Returns when someone else may have changed something, or after a while. It never opens the store.
+    pub fn watch(&self, seen: &News) -> News {
+        if let Ok(Some(mut line)) = connect(&self.home) {
+            let seen = if let News::Served(seen) = seen { *seen } else { u64::MAX };
+            let envelope = Envelope { id: String::new(), retry: false, agent: None, request: Watch { seen }.into() };
+            if let Ok(Ok(Reply::Watch(news))) = exchange(&mut line, &envelope, &|_| ()) {
+                return News::Served(*news);
+            }
+        }
+        std::thread::sleep(3 * GLANCE);
+        News::Unserved(Lock::news(&self.home))
+    }
+
+    /// For a client that other threads still share: stops their work, and closes the store before returning.
+    pub fn close(&self) {
+        self.is_closed.store(true, Ordering::SeqCst);
+        let Some((owner, _)) = self.held.lock().take() else { return };
+        owner.service.engine.stop();
+        let started = Instant::now();
+        while Arc::strong_count(&owner) > 1 && started.elapsed() < Duration::from_secs(4) {
+            std::thread::sleep(PAUSE);
+        }
+    }
+
+    fn route(&self) -> Result<Route> {
+        let mut held = self.held.lock();
+        if let Some((owner, wanted)) = &mut *held {
+            *wanted = Instant::now();
+            return Ok(Route::Local(owner.clone()));
+        }
+        if let Some(line) = self.idle_lines.lock().pop() {
+            return Ok(Route::Socket(line));
+        }
+        let (started, mut asking) = (Instant::now(), None);
+        while started.elapsed() < DEADLINE && !self.is_closed.load(Ordering::SeqCst) {
+            if let Some(line) = connect(&self.home)? {
+                return Ok(Route::Socket(line));
+            }
+            let gives_way = self.is_long_lived
+                && asking.is_none()
+                && started.elapsed() < 5 * GLANCE
+                && Lock::is_asked_for(&self.home);
+            if !gives_way {
+                if let Some(lock) = Lock::try_take(&self.home)? {
+                    drop(asking);
+                    let owner = Arc::new(Owner::open(&self.home, lock, self.models.clone(), self.clock, false)?);
+                    *held = Some((owner.clone(), Instant::now()));
+                    if self.is_long_lived {
+                        self.release_when_idle();
+                    }
+                    return Ok(Route::Local(owner));
+                }
+                asking = asking.map_or_else(|| Lock::ask(&self.home), Ok).map(Some)?;
+            }
+            std::thread::sleep(PAUSE);
+        }
+        Err(Error::failed(format!(
+            "another process has held {} for {} seconds",
+            self.home.data.display(),
+            DEADLINE.as_secs()
+        ))
+        .hint("wait for it, or stop it"))
+    }
+
+    fn release_when_idle(&self) {
+        let (held, home, models) = (Arc::downgrade(&self.held), self.home.clone(), self.models.clone());
+        std::thread::spawn(move || {
+            loop {
+                std::thread::sleep(GLANCE);
+                let Some(held) = held.upgrade() else { return };
+                let mut held = held.lock();
+                // While a request is in progress the store stays, and the next glance looks again.
+                held.take_if(|(owner, wanted)| {
+                    Arc::strong_count(owner) == 1 && (wanted.elapsed() > LINGER || Lock::is_asked_for(&home))
+                });
+                if held.is_none() {
+                    return models.unload_idle(LINGER);
+                }
+            }
+        });
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        // Closes the store on this thread, so that the process cannot end in the middle of it.
+        self.held.lock().take();
+    }
+}
+
+fn exchange(line: &mut Line, envelope: &Envelope, progress: &dyn Fn(Progress)) -> io::Result<Result<Reply>> {
+    line.send(envelope)?;
+    loop {
+        match line.receive(u64::MAX)? {
+            Frame::Progress(step) => progress(step),
+            Frame::Done(reply) => return Ok(reply),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The files and folders that the user has asked Dormouse to follow.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::Client;
+use super::feed::{Feed, Tally};
+use crate::error::{Doing, Error, Result};
+use crate::ingest;
+use crate::settings::{Home, read_text, write_atomically};
+
+fn list_file(home: &Home) -> PathBuf {
+    home.config.join("sources")
+}
+
+pub fn list(home: &Home) -> Result<Vec<PathBuf>> {
+    let text = read_text(&list_file(home))?;
+    Ok(text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(PathBuf::from)
+        .collect())
+}
+
+fn save(home: &Home, paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    Home::create(&home.config)?;
+    write_atomically(&list_file(home), paths.iter().map(|path| format!("{}\n", path.display())).collect::<String>())?;
+    Ok(paths)
+}
+
+pub fn add(home: &Home, path: &Path) -> Result<Vec<PathBuf>> {
+    let (path, mut paths) = (path.canonicalize().doing(format!("follow {}", path.display()))?, list(home)?);
+    if !paths.contains(&path) {
+        paths.push(path);
+    }
+    save(home, paths)
+}
+
+pub fn remove(home: &Home, path: &Path) -> Result<Vec<PathBuf>> {
+    let (path, mut paths) = (path.canonicalize().or_else(|_| std::path::absolute(path))?, list(home)?);
+    let unknown =
+        || Error::failed(format!("{} is not followed", path.display())).hint("`dormouse source list` shows what is");
+    paths.remove(paths.iter().position(|known| *known == path).ok_or_else(unknown)?);
+    save(home, paths)
+}
+
+/// Takes in the followed files whose size or time has changed.
+pub fn catch_up(client: &Client) -> Result<Option<Tally>> {
+    type Stamps = HashMap<String, (u64, SystemTime)>;
+    let sources = list(&client.home)?;
+    if sources.is_empty() {
+        return Ok(None);
+    }
+    // In the index folder, because it only saves work and must go when the store is restored.
+    let stamps_file = client.home.index_folder().join("followed.json");
+    let known: Stamps =
+        fs::read(&stamps_file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+    let (mut feed, mut stamps) = (Feed::new(client, &[], false)?, Stamps::new());
+    for source in sources {
+        let files =
+            ingest::files(&source).inspect_err(|cause| feed.skip(source.display().to_string(), cause.to_string()));
+        for file in files.unwrap_or_default() {
+            let Ok(stamp) = file.metadata().and_then(|metadata| Ok((metadata.len(), metadata.modified()?))) else {
+                continue;
+            };
+            let name = file.to_string_lossy().into_owned();
+            if known.get(&name) != Some(&stamp) {
+                feed.file(&file, &|_| ())?;
+            }
+            stamps.insert(name, stamp);
+        }
+    }
+    feed.flush()?;
+    if stamps != known {
+        Home::create(&client.home.index_folder())?;
+        write_atomically(&stamps_file, serde_json::to_vec(&stamps)?)?;
+    }
+    Ok(Some(feed.tally))
+}

@@ -1,0 +1,98 @@
+//! The long-running owner: serves the socket, runs the jobs on schedule and follows sources.
+
+mod chores;
+
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use sd_notify::NotifyState;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_cron_scheduler::{Job, JobScheduler};
+
+use self::chores::Chores;
+use crate::client::connect;
+use crate::engine::Clock;
+use crate::error::{Error, Result};
+use crate::models::Models;
+use crate::service::{Lock, Owner, Server};
+use crate::settings::Home;
+
+/// The scheduler only wakes the daemon. What is due is decided from the stored runs, because the scheduler
+/// forgets missed runs and daylight saving.
+const EVERY_SECOND: &str = "* * * * * *";
+/// Work that cannot be interrupted, such as a download, is abandoned after this. Nothing acknowledged is lost.
+const LONGEST_STOP: Duration = Duration::from_secs(4);
+
+pub fn run(home: &Home, models: Arc<Models>, clock: Clock) -> Result<()> {
+    let owner = Arc::new(Owner::open(home, wait_for_lock(home)?, models, clock, true)?);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(serve(&owner))?;
+    tracing::info!("stopped");
+    Ok(())
+}
+
+fn wait_for_lock(home: &Home) -> Result<Lock> {
+    let _asking = Lock::ask(home)?;
+    for attempt in 0u64.. {
+        if let Some(lock) = Lock::try_take(home)? {
+            return Ok(lock);
+        }
+        if crate::client::is_daemon(connect(home)?) {
+            return Err(Error::failed(format!("a daemon already serves {}", home.data.display()))
+                .hint("stop it first, or use another --home"));
+        }
+        if attempt == 50 {
+            tracing::info!("waiting for another process to finish with the store");
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    unreachable!("the attempts never run out")
+}
+
+async fn serve(owner: &Arc<Owner>) -> Result<()> {
+    let [mut terminate, mut interrupt, mut hang_up] =
+        [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?];
+    let (engine, server) = (&owner.service.engine, Server::start(owner.clone())?);
+
+    // One wake-up can wait behind a running job. Further ones are dropped.
+    let (wake, wake_ups) = mpsc::sync_channel(1);
+    let mut chores = Chores::new(owner.clone());
+    let worker = std::thread::spawn(move || {
+        while wake_ups.recv() == Ok(true) {
+            chores.step()
+        }
+    });
+    let (mut scheduler, tick) = (JobScheduler::new().await?, wake.clone());
+    let has_watchdog = sd_notify::watchdog_enabled().is_some();
+    let on_tick = move |_, _| {
+        let _ = tick.try_send(true);
+        if has_watchdog {
+            let _ = sd_notify::notify(&[NotifyState::Watchdog]);
+        }
+    };
+    scheduler.add(Job::new(EVERY_SECOND, on_tick)?).await?;
+    scheduler.start().await?;
+    sd_notify::notify(&[NotifyState::Ready])?;
+    tracing::info!(socket = %engine.home.socket().display(), "ready");
+
+    loop {
+        tokio::select! {
+            _ = terminate.recv() => break,
+            _ = interrupt.recv() => break,
+            _ = hang_up.recv() => match engine.reload_settings() {
+                Ok(()) => tracing::info!("reloaded the settings"),
+                Err(error) => tracing::error!(%error, "kept the old settings"),
+            },
+        }
+    }
+    let _ = sd_notify::notify(&[NotifyState::Stopping]);
+    std::thread::spawn(|| {
+        std::thread::sleep(LONGEST_STOP);
+        signal_hook::low_level::exit(0);
+    });
+    engine.stop();
+    scheduler.shutdown().await?;
+    drop(server);
+    let _ = wake.send(false);
+    worker.join().map_err(|_| Error::failed("the jobs' thread ran into a bug"))
+}

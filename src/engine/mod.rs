@@ -1,0 +1,197 @@
+//! The open store with its index, models, settings and clock, kept in step with each other.
+
+mod clock;
+mod embeddings;
+mod search;
+mod uses;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::Duration;
+
+use jiff::{Timestamp, ZonedDateTime};
+use parking_lot::{Condvar, Mutex, MutexGuard, RwLock, RwLockReadGuard};
+
+pub use self::clock::Clock;
+pub use self::search::Searchable;
+use crate::error::{Error, ErrorKind, Result};
+use crate::index::Catalog;
+use crate::memory::{Card, Item, ItemId};
+use crate::models::Models;
+use crate::settings::{Home, Settings};
+use crate::store::{Commit, Latest, Store};
+
+pub struct Engine {
+    pub home: Home,
+    pub store: Store,
+    pub models: Arc<Models>,
+    clock: Clock,
+    settings: RwLock<Arc<Settings>>,
+    catalog: RwLock<Catalog>,
+    corpora: search::Corpora,
+    embeddings: embeddings::Unsaved,
+    uses: uses::Uses,
+    next_id: AtomicU32,
+    latest: Mutex<Latest>,
+    writing: Mutex<()>,
+    /// Rises whenever there is something new for a console to show.
+    news: (Mutex<u64>, Condvar),
+    stopping: AtomicBool,
+}
+
+/// The right to write. Whatever is read while it is held stays true until the commit.
+pub struct Writer<'a> {
+    engine: &'a Engine,
+    _turn: MutexGuard<'a, ()>,
+}
+
+impl Engine {
+    /// The caller must hold the home's lock.
+    pub fn open(home: &Home, models: Arc<Models>, clock: Clock) -> Result<Self> {
+        let settings = Settings::load(home)?;
+        let store = Store::open(&home.store_file())?;
+        let latest = store.latest()?;
+        Home::create(&home.index_folder())?;
+        let mut catalog = Catalog::open(home.index_folder().join("catalog"), store.identity, latest.revision);
+        store.replay(catalog.stamp, latest.revision, |revision| catalog.apply(revision))?;
+        Ok(Self {
+            home: home.clone(),
+            store,
+            models,
+            clock,
+            settings: RwLock::new(Arc::new(settings)),
+            next_id: AtomicU32::new(catalog.next_id()),
+            catalog: RwLock::new(catalog),
+            corpora: search::Corpora::default(),
+            embeddings: embeddings::Unsaved::default(),
+            uses: uses::Uses::default(),
+            latest: Mutex::new(latest),
+            writing: Mutex::new(()),
+            news: (Mutex::new(fastrand::u32(..).into()), Condvar::new()),
+            stopping: AtomicBool::new(false),
+        })
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        self.settings.read().clone()
+    }
+
+    /// Keeps the old settings if the new ones are wrong.
+    pub fn reload_settings(&self) -> Result<()> {
+        let mut settings = Settings::load(&self.home)?;
+        // Work in progress holds vectors of the present model, so another takes a restart.
+        let present = self.settings();
+        (settings.search_model, settings.cosines) = (present.search_model, present.cosines);
+        *self.settings.write() = Arc::new(settings);
+        self.announce();
+        Ok(())
+    }
+
+    pub fn now(&self) -> ZonedDateTime {
+        self.clock.now().to_zoned_datetime(self.settings().zone.clone())
+    }
+
+    /// When this home first ran, which is where the schedule of a job without runs starts.
+    pub fn first_used(&self) -> Result<Timestamp> {
+        let now = self.clock.now();
+        match self.store.setting("first used")?.and_then(|at| at.parse().ok()).filter(|&at| at <= now) {
+            Some(at) => Ok(at),
+            None => self.store.set_setting("first used", &now.to_string()).map(|()| now),
+        }
+    }
+
+    pub fn latest(&self) -> Latest {
+        *self.latest.lock()
+    }
+
+    pub fn catalog(&self) -> RwLockReadGuard<'_, Catalog> {
+        self.catalog.read_recursive()
+    }
+
+    pub fn cards(&self, wanted: impl Fn(&Card) -> bool) -> Vec<Card> {
+        self.catalog().cards().filter(|card| wanted(card)).copied().collect()
+    }
+
+    /// The items behind some cards, as of now.
+    pub fn items<'a>(&self, cards: impl IntoIterator<Item = &'a Card>) -> Result<Vec<Item>> {
+        let (numbers, now) = (cards.into_iter().map(|card| card.revision).collect::<Vec<_>>(), self.now());
+        Ok(self.store.revisions(&numbers)?.into_iter().map(|revision| revision.item.as_of(&now)).collect())
+    }
+
+    /// An id that is never handed out again, whether or not it is committed.
+    pub fn new_id(&self) -> ItemId {
+        ItemId(self.next_id.fetch_add(1, Ordering::Relaxed))
+    }
+
+    pub fn writer(&self) -> Writer<'_> {
+        Writer { engine: self, _turn: self.writing.lock() }
+    }
+
+    pub fn announce(&self) {
+        *self.news.0.lock() += 1;
+        self.news.1.notify_all();
+    }
+
+    /// Waits until the news is no longer `seen`, or for `patience`, and returns it.
+    pub fn news(&self, seen: u64, patience: Duration) -> u64 {
+        let mut news = self.news.0.lock();
+        self.news.1.wait_while_for(&mut news, |news| *news == seen, patience);
+        *news
+    }
+
+    /// Makes long work give up at its next step.
+    pub fn stop(&self) {
+        self.stopping.store(true, Ordering::Relaxed);
+        self.announce();
+    }
+
+    pub fn keep_going(&self) -> Result<()> {
+        if self.stopping.load(Ordering::Relaxed) {
+            return Err(Error::new(ErrorKind::Stopping, "Dormouse was told to stop").hint("run it again to go on"));
+        }
+        Ok(())
+    }
+
+    /// Saves what is only in memory. None of it is an acknowledged write, so a failure is logged and no more.
+    pub fn tidy(&self) {
+        let saved = [self.save_uses(), self.save_embeddings(), self.save_corpora(), self.catalog.write().save()];
+        for error in saved.into_iter().filter_map(Result::err) {
+            tracing::warn!(%error, "cannot save derived data");
+        }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.tidy();
+    }
+}
+
+impl Writer<'_> {
+    pub fn commit(&self, commit: &Commit) -> Result<()> {
+        let engine = self.engine;
+        engine.store.commit(commit)?;
+        let mut latest = engine.latest();
+        latest.operation = latest.operation.max(commit.operation.id);
+        let mut catalog = engine.catalog.write();
+        for revision in commit.revisions {
+            catalog.apply(revision);
+            (latest.revision, latest.wording) = (revision.number, latest.wording.max(revision.wording));
+        }
+        *engine.latest.lock() = latest;
+        drop(catalog);
+        engine.announce();
+        Ok(())
+    }
+
+    /// Numbers the messages and stores them.
+    pub fn add_messages(&self, messages: &mut [crate::memory::Said], fingerprints: &[i128]) -> Result<()> {
+        let engine = self.engine;
+        let last = engine.latest().message;
+        messages.iter_mut().zip(last + 1..).for_each(|(message, key)| message.key = key);
+        engine.store.add_messages(messages, fingerprints)?;
+        engine.latest.lock().message = last + messages.len() as u64;
+        engine.announce();
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Keeps the two corpora, items and messages, caught up with the store.
+
+use std::sync::OnceLock;
+
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+
+use super::Engine;
+use crate::error::Result;
+use crate::index::{Corpus, Passage, Place};
+use crate::memory::{Name, Said};
+use crate::store::Wording;
+use crate::text::passages::passages;
+use crate::text::words::terms;
+
+/// Documents indexed at a time.
+const PAGE: u64 = 1024;
+
+#[derive(Clone, Copy)]
+pub enum Searchable {
+    Items,
+    Messages,
+}
+
+#[derive(Default)]
+pub struct Corpora([Slot; 2]);
+
+#[derive(Default)]
+struct Slot {
+    corpus: OnceLock<RwLock<Corpus>>,
+    /// Held while the corpus is extended or saved, which searches need not wait for.
+    maintenance: Mutex<()>,
+}
+
+/// A passage before it has a vector.
+struct Unembedded {
+    place: Place,
+    text: String,
+    /// Further words that find it.
+    labels: String,
+}
+
+fn of_wording(Wording { key, item, title, text, tags }: Wording) -> Vec<Unembedded> {
+    let place = Place { document: key, item: item.0, ..Place::default() };
+    let passage = |text: &str| Unembedded { place, text: text.into(), labels: tags.join(" ") };
+    passages(&text).into_iter().chain(title.as_deref()).map(passage).collect()
+}
+
+fn of_message(said: Said) -> Vec<Unembedded> {
+    let place = Place {
+        document: said.key,
+        person: Name::of(&said.person),
+        conversation: Name::of(&said.conversation),
+        speaker: Name::of(said.voice().split_whitespace().next().unwrap_or_default()),
+        at: said.at.as_second(),
+        ..Place::default()
+    };
+    passages(&said.text)
+        .into_iter()
+        .map(|text| Unembedded { place, text: text.into(), labels: String::new() })
+        .collect()
+}
+
+impl Engine {
+    /// The corpus, with everything that has been committed.
+    pub fn corpus(&self, which: Searchable) -> Result<RwLockReadGuard<'_, Corpus>> {
+        let (name, latest) = match which {
+            Searchable::Items => ("items", self.latest().wording),
+            Searchable::Messages => ("messages", self.latest().message),
+        };
+        let slot = &self.corpora.0[which as usize];
+        let corpus = slot.corpus.get_or_init(|| {
+            // A file for each model, so that two spaces never mix.
+            let path = self.home.index_folder().join(format!("{name}-{}", self.settings().search_model.name));
+            RwLock::new(Corpus::open(path, self.store.identity, latest))
+        });
+        while corpus.read().stamp < latest {
+            self.keep_going()?;
+            let _turn = slot.maintenance.lock();
+            let after = corpus.read().stamp;
+            let last = latest.clamp(after, after + PAGE);
+            let found: Vec<_> = match which {
+                Searchable::Items => {
+                    self.store.wordings_between(after, last)?.into_iter().flat_map(of_wording).collect()
+                }
+                Searchable::Messages => {
+                    self.store.messages_between(after, last)?.into_iter().flat_map(of_message).collect()
+                }
+            };
+            let vectors = self.embed(&found.iter().map(|passage| passage.text.as_str()).collect::<Vec<_>>())?;
+            let passage = |(Unembedded { place, text, labels }, vector)| Passage {
+                place,
+                vector,
+                terms: [terms(&text), terms(&labels)].concat(),
+            };
+            let passages: Vec<_> = found.into_iter().zip(vectors).map(passage).collect();
+            let mut growing = corpus.write();
+            passages.into_iter().for_each(|passage| growing.push(passage));
+            growing.stamp = last;
+            drop(growing);
+            // Seldom while it grows, so that the copying stays in proportion to the whole.
+            if corpus.read().size() > 50_000 {
+                save(corpus, 4)?;
+            }
+        }
+        Ok(corpus.read())
+    }
+
+    pub(super) fn save_corpora(&self) -> Result<()> {
+        for slot in &self.corpora.0 {
+            if let (Some(corpus), Some(_turn)) = (slot.corpus.get(), slot.maintenance.try_lock()) {
+                save(corpus, 128)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn save(corpus: &RwLock<Corpus>, part: usize) -> Result<()> {
+    if corpus.read().tail_exceeds(part) {
+        let saved = corpus.read().saved()?;
+        *corpus.write() = saved;
+    }
+    Ok(())
+}

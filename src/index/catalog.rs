@@ -1,0 +1,61 @@
+//! The card of every item, by id.
+
+use std::path::PathBuf;
+
+use super::snapshot::Snapshot;
+use crate::error::Result;
+use crate::memory::{Card, ItemId, Revision};
+
+pub struct Catalog {
+    cards: Vec<Card>,
+    path: PathBuf,
+    store: u64,
+    /// The last revision applied.
+    pub stamp: u64,
+    saved: u64,
+}
+
+impl Catalog {
+    pub fn open(path: PathBuf, store: u64, latest: u64) -> Self {
+        let snapshot = Snapshot::open(&path, store, latest);
+        let saved = bytemuck::checked::try_cast_slice::<u8, Card>(snapshot.section(0));
+        let (cards, stamp) = saved.map_or((Vec::new(), 0), |cards| (cards.to_vec(), snapshot.stamp));
+        Self { cards, path, store, stamp, saved: stamp }
+    }
+
+    pub fn apply(&mut self, revision: &Revision) {
+        let place = revision.item.id.0 as usize;
+        if self.cards.len() <= place {
+            self.cards.resize(place + 1, Card::absent());
+        }
+        self.cards[place] = Card::of(&revision.item, revision.number, revision.wording);
+        self.cards[place].exists = revision.exists;
+        self.stamp = revision.number;
+    }
+
+    pub fn card(&self, id: ItemId) -> Option<&Card> {
+        self.cards.get(id.0 as usize).filter(|card| card.exists)
+    }
+
+    /// Also of an item whose creation was undone; 0 if there is none.
+    pub fn latest_revision(&self, id: ItemId) -> u64 {
+        self.cards.get(id.0 as usize).map_or(0, |card| card.revision)
+    }
+
+    pub fn cards(&self) -> impl Iterator<Item = &Card> {
+        self.cards.iter().filter(|card| card.exists)
+    }
+
+    pub fn next_id(&self) -> u32 {
+        self.cards.len().max(1) as u32
+    }
+
+    /// Writes the file, once replaying what it lacks would cost more than that.
+    pub fn save(&mut self) -> Result<()> {
+        if self.stamp - self.saved > (self.cards.len() as u64 / 64).max(256) {
+            Snapshot::write(&self.path, self.store, self.stamp, &[&[bytemuck::cast_slice(&self.cards)]])?;
+            self.saved = self.stamp;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! Archives what has gone unused, with related items behind one digest.
+
+use std::cmp::Reverse;
+
+use super::{BATCH, Tell};
+use crate::error::Result;
+use crate::index::Vector;
+use crate::memory::{Card, Cause, Kind, Status};
+use crate::plan::{Draft, Shift};
+use crate::settings::Compress;
+
+const USUAL_IMPORTANCE: i64 = 6;
+const LARGEST_GROUP: usize = 24;
+
+/// For how many days an item has gone unused, if that is long enough to archive it.
+fn unused_days(draft: &Draft, card: &Card, last_use: Option<i64>, limits: &Compress) -> Option<i64> {
+    let now = draft.instant();
+    let is_exempt = card.is_core()
+        || matches!(card.kind, Kind::Policy | Kind::Correction | Kind::Digest)
+        || card.ends_at < i64::MAX
+        || card.has_proposal
+        || card.disputed;
+    let days = (now.as_second() - card.updated_at.max(last_use.unwrap_or(i64::MIN))) / 86_400;
+    let allowed = i64::from(limits.unused_days) * i64::from(card.importance) / USUAL_IMPORTANCE;
+    (card.status(now) == Status::Active && !is_exempt && days >= allowed).then_some(days)
+}
+
+/// Groups in which every member is close to an earlier one.
+fn groups(vectors: &[Vector], related_above: f32) -> Vec<Vec<usize>> {
+    let (mut groups, mut taken, mut cosines) = (Vec::new(), vec![false; vectors.len()], vec![0.0; vectors.len()]);
+    while let Some(first) = taken.iter().position(|taken| !taken) {
+        let (mut group, mut visited) = (vec![first], 0);
+        taken[first] = true;
+        while let Some(&member) = group.get(visited) {
+            vectors[member].cosines(vectors, &mut cosines);
+            let close = crate::index::best(cosines.iter().copied(), LARGEST_GROUP - group.len(), |other| {
+                !taken[other] && cosines[other] > related_above
+            });
+            for (other, _) in close {
+                taken[other] = true;
+                group.push(other);
+            }
+            visited += 1;
+        }
+        groups.push(group);
+    }
+    groups
+}
+
+pub fn run(shift: &mut Shift, limits: &Compress, tell: Tell) -> Result<()> {
+    let engine = shift.draft.engine;
+    let usage = engine.usage()?.clone();
+    let unused = |draft: &Draft, card: &Card| {
+        unused_days(draft, card, usage.get(&card.id()).and_then(|usage| usage.last).map(|at| at.as_second()), limits)
+    };
+    let shelf = |card: &Card| (card.shelf(), card.layer as u8);
+    let mut cards = shift.draft.cards(|card| unused(&shift.draft, card).is_some());
+    cards.sort_by_key(|card| (shelf(card), card.said_at));
+    let mut done = 0;
+    for batch in cards.chunk_by(|a, b| shelf(a) == shelf(b)).flat_map(|shelf| shelf.chunks(BATCH)) {
+        tell(done, cards.len());
+        done += batch.len();
+        shift.batch(|draft| {
+            let still = batch.iter().filter_map(|card| draft.card(card.id()));
+            let (still, days): (Vec<_>, Vec<_>) = still.filter_map(|card| Some((card, unused(draft, &card)?))).unzip();
+            let items = draft.items(&still)?;
+            let vectors = draft.vectors(items.iter().map(|item| item.text.as_str()))?;
+            for mut group in groups(&vectors, limits.related_above) {
+                group.sort_by_key(|&member| (Reverse(items[member].importance), member));
+                let originals: Vec<_> = group.iter().map(|&member| items[member].clone()).collect();
+                let digest = (group.len() > 1).then(|| draft.digest(&originals, limits.digest_length)).transpose()?;
+                for (mut item, member) in originals.into_iter().zip(group) {
+                    item.archive(Cause::Unused, format!("unused for {} days", days[member]));
+                    item.digest = digest;
+                    draft.put(item, "archived")?;
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Reads the messages that it has not read, and turns what is worth keeping into candidates and notes.
+
+mod findings;
+mod spans;
+
+use std::collections::HashMap;
+
+use jiff::{SignedDuration, Timestamp};
+
+use self::findings::{Finding, Moment};
+use super::Tell;
+use crate::error::Result;
+use crate::memory::{Action, Card, Item, Layer, Policy, Proposal};
+use crate::plan::{Draft, Shift, Standing, Verdict};
+use crate::settings::Reflect;
+use crate::store::Unread;
+use crate::text::display::counted;
+use crate::text::words::terms;
+
+const MESSAGES_A_BATCH: usize = 256;
+/// How many earlier messages are looked at for role-play and for what "that" means.
+const LOOK_BACK: usize = 14;
+
+/// When the message's conversation will count as quiet.
+pub fn quiet_at(unread: &Unread, limits: &Reflect) -> Timestamp {
+    unread.quiet_since.checked_add(SignedDuration::from_mins(limits.quiet_minutes.into())).unwrap_or(Timestamp::MAX)
+}
+
+pub fn run(shift: &mut Shift, limits: &Reflect, quiet_only: bool, tell: Tell) -> Result<String> {
+    let engine = shift.draft.engine;
+    let is_ready = |unread: &Unread| !quiet_only || quiet_at(unread, limits) <= engine.now().timestamp();
+    let unread: Vec<_> = engine.store.unread()?.into_iter().filter(is_ready).map(|unread| unread.key).collect();
+    for (number, keys) in unread.chunks(MESSAGES_A_BATCH).enumerate() {
+        tell(number * MESSAGES_A_BATCH, unread.len());
+        let earlier: HashMap<_, _> = engine.store.earlier_keys(keys, LOOK_BACK)?.into_iter().collect();
+        let mut wanted: Vec<_> = earlier.values().flatten().chain(keys).copied().collect();
+        wanted.sort_unstable();
+        wanted.dedup();
+        let messages: HashMap<_, _> =
+            engine.store.messages(&wanted)?.into_iter().map(|said| (said.key, said)).collect();
+        let moment =
+            |key| Moment { said: &messages[key], earlier: earlier[key].iter().map(|key| &messages[key]).collect() };
+        let found = findings::read(engine, &keys.iter().map(moment).collect::<Vec<_>>(), limits.keep_above)?;
+        let vectors = shift.draft.vectors(found.iter().map(|finding| finding.item().text.as_str()))?;
+        shift.batch(|draft| {
+            for (finding, vector) in found.iter().zip(&vectors) {
+                engine.keep_going()?;
+                match finding {
+                    Finding::Statement(item) => {
+                        let is_saved = item.layer == Layer::Note && engine.settings().review != Policy::All;
+                        draft.take_in(
+                            item.clone(),
+                            vector,
+                            if is_saved { Standing::Saved } else { Standing::Proposed },
+                        )?;
+                    }
+                    Finding::Forget(about) => propose_forgetting(draft, about, vector)?,
+                }
+            }
+            draft.reflected.extend(keys);
+            Ok(())
+        })?;
+    }
+    Ok(format!("read {}", counted(unread.len(), "message")))
+}
+
+/// `about` holds the words that describe what is to be forgotten.
+fn propose_forgetting(draft: &mut Draft, about: &Item, vector: &crate::index::Vector) -> Result<()> {
+    const CLEAR_MATCH: f32 = 0.6;
+    const MATCH_WITH_ALL_WORDS: f32 = 0.35;
+    let (reader, now, asked_at) = (about.owner().reader(), draft.instant(), about.said_at().as_second());
+    let is_open = |card: &Card| reader.sees(card) && card.stands(now) && card.first_said_at <= asked_at;
+    for (card, cosine) in draft.nearest(vector, MATCH_WITH_ALL_WORDS, 3, is_open)? {
+        let mut item = draft.get(card.id())?;
+        let known = terms(&item.text);
+        if cosine < CLEAR_MATCH && !terms(&about.text).iter().all(|term| known.contains(term)) {
+            continue;
+        }
+        let day = crate::memory::day_of(about.said_at(), draft.now.time_zone());
+        item.proposal = Proposal::to(Action::Forget, format!("you asked on {day} to forget it"));
+        item.context
+            .extend(about.sources.iter().filter(|source| !item.context.contains(source)).cloned().collect::<Vec<_>>());
+        draft.put(item, "proposed to forget")?;
+        if draft.engine.settings().review == Policy::None {
+            draft.decide(card.id(), Verdict::Accept, "accepted without review")?;
+        }
+        break;
+    }
+    Ok(())
+}

@@ -1,0 +1,58 @@
+//! Digests: a few of their own sentences that stand for archived items.
+
+use super::Draft;
+use crate::error::Result;
+use crate::memory::{Cause, Item, ItemId, Kind, Status};
+use crate::text::clauses::sentences;
+use crate::text::display::{clipped, counted};
+
+const LONGEST_SENTENCE: usize = 200;
+
+/// Makes `digest` stand for the originals, quoting the first of them that fit in `length`.
+fn fill(digest: &mut Item, originals: &[Item], length: usize) {
+    let (mut lines, mut used) = (Vec::new(), 0);
+    digest.sources.clear();
+    for original in originals {
+        let first = sentences(&original.text).into_iter().next().unwrap_or_default();
+        let line = clipped(&original.text[first], LONGEST_SENTENCE);
+        used += line.chars().count() + 1;
+        if lines.is_empty() || used <= length + 1 {
+            lines.push(line);
+            digest.sources.extend(original.sources.first().cloned());
+        }
+    }
+    digest.set_text(lines.join("\n"));
+    digest.folds = originals.iter().map(|original| original.id).collect();
+    digest.reason = format!("stands for {}", counted(originals.len(), "unused item"));
+}
+
+impl Draft<'_> {
+    /// Plans a digest of items from one shelf, which the caller then archives behind it.
+    pub fn digest(&mut self, originals: &[Item], length: usize) -> Result<ItemId> {
+        let first = &originals[0];
+        let mut digest = Item::new(&first.owner(), String::new(), first.layer, Kind::Digest, self.instant());
+        (digest.scope, digest.project) = (first.scope, first.project.clone());
+        digest.set_status(Status::Active, "");
+        fill(&mut digest, originals, length);
+        self.put(digest, "digest")
+    }
+
+    /// Drops from a digest the words of originals that were restored, replaced or forgotten.
+    pub(super) fn refold(&mut self, id: ItemId) -> Result<()> {
+        let Some(mut digest) = self.find(id)? else { return Ok(()) };
+        self.load(digest.folds.iter().copied())?;
+        let originals = digest.folds.iter().map(|&original| self.get(original)).collect::<Result<Vec<_>>>()?;
+        let is_refused = originals.iter().any(|original| original.status.is_refused());
+        let left: Vec<_> = originals.into_iter().filter(|original| original.digest == Some(id)).collect();
+        if !left.is_empty() {
+            let length = digest.text.chars().count();
+            fill(&mut digest, &left, length);
+        } else if is_refused {
+            digest.set_status(Status::Forgotten, "the last item behind it was forgotten");
+            digest.sources.clear();
+        } else {
+            digest.archive(Cause::ByHand, "no item is behind it any more");
+        }
+        self.put(digest, "digest updated").map(drop)
+    }
+}

@@ -1,0 +1,98 @@
+//! Searches notes and memories by meaning and by keyword.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Query, matcher};
+use crate::engine::{Engine, Searchable};
+use crate::error::Result;
+use crate::index::best;
+use crate::memory::{Caller, Card, Filter, Item, ItemId, Status};
+
+/// Below this an item is not relevant, and is left out even if nothing else is found.
+const RELEVANT: f32 = 0.17;
+/// Without an active item this good, recall turns to those archived for want of use.
+const GOOD: f32 = 0.55;
+/// An item is dropped if the best one matches this many times better.
+const OUTSHONE: f32 = 3.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    #[serde(flatten)]
+    pub item: Item,
+    /// From 0 to 100.
+    #[serde(rename = "match")]
+    pub percent: u8,
+}
+
+/// Either kind of evidence is enough alone. A small share of the query's words counts for little.
+fn relevance(meaning: f32, words: f32) -> f32 {
+    let words = words.min(1.0);
+    1.0 - (1.0 - meaning.clamp(0.0, 1.0)) * (1.0 - 0.8 * words * words.sqrt())
+}
+
+/// Orders relevant items: the used, important and recent come first, and the disputed or archived last.
+fn standing(card: &Card, uses: u32, now: i64) -> f32 {
+    let days = (now - card.said_at).max(0) as f32 / 86_400.0;
+    let lift =
+        0.03 * (1.0 + uses as f32).ln().min(4.0) + 0.015 * f32::from(card.importance) + 0.08 / (1.0 + days / 30.0);
+    (1.0 + lift + 0.04 * f32::from(card.pinned)) * if card.disputed || card.dormant { 0.7 } else { 1.0 }
+}
+
+/// With `candidates`, items that no person has confirmed may be found too, which only a reviewer should ask for.
+pub fn search(
+    engine: &Engine,
+    caller: &Caller,
+    query: &str,
+    filter: &Filter,
+    limit: usize,
+    candidates: bool,
+) -> Result<Vec<Hit>> {
+    let (wanted, archived) =
+        (matcher(engine, caller, filter)?, Filter { statuses: vec![Status::Archived], ..filter.clone() });
+    let (archived, query) = (matcher(engine, caller, &archived)?, Query::new(engine, query)?);
+    let corpus = engine.corpus(Searchable::Items)?;
+    let likeness = query.likeness(engine, &corpus);
+    let catalog = engine.catalog();
+    let find = |wanted: &dyn Fn(&Card) -> bool| -> Vec<(Card, f32)> {
+        let card = |passage| {
+            let place = corpus.place(passage);
+            let card = catalog.card(ItemId(place.item)).filter(|card| card.wording == place.document)?;
+            let is_allowed = candidates || (card.confirmed && !card.status(engine.now().timestamp()).is_refused());
+            (wanted(card) && is_allowed).then_some(*card)
+        };
+        let score = |passage: usize| relevance(likeness.meaning[passage], likeness.words[passage]);
+        // A long item has many passages, and the final order is not by relevance alone.
+        let pool = limit.saturating_mul(3).saturating_add(100);
+        let found =
+            best((0..corpus.size()).map(score), pool, |passage| score(passage) >= RELEVANT && card(passage).is_some());
+        let mut met = HashSet::new();
+        found
+            .into_iter()
+            .filter_map(|(passage, score)| Some((card(passage)?, score)))
+            .filter(|(card, _)| met.insert(card.id()))
+            .collect()
+    };
+    let mut found = find(&wanted);
+    let is_good = |(card, score): &(Card, f32)| *score >= GOOD && card.kind != crate::memory::Kind::Digest;
+    if filter.statuses.is_empty() && !found.iter().any(is_good) {
+        found.extend(find(&|card| card.dormant && archived(card)));
+    }
+    drop((catalog, corpus));
+
+    let (usage, now) = (engine.usage()?, engine.now().timestamp().as_second());
+    let top = found.iter().map(|&(_, score)| score).fold(0.0, f32::max);
+    let rank =
+        |(card, score): &(Card, f32)| score * standing(card, usage.get(&card.id()).map_or(0, |usage| usage.times), now);
+    found.retain(|&(_, score)| score * OUTSHONE >= top);
+    found.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+    found.truncate(limit);
+    drop(usage);
+    let items = engine.items(found.iter().map(|(card, _)| card))?;
+    Ok(items
+        .into_iter()
+        .zip(found)
+        .map(|(item, (_, score))| Hit { item, percent: (score * 100.0).round() as u8 })
+        .collect())
+}

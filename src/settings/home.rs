@@ -1,0 +1,71 @@
+//! Where Dormouse keeps its files.
+
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Doing, Result};
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    pub config: PathBuf,
+    pub data: PathBuf,
+}
+
+impl Home {
+    /// One directory for everything, or else the XDG ones.
+    pub fn locate(chosen: Option<&Path>) -> Result<Self> {
+        if let Some(folder) = chosen.filter(|folder| !folder.as_os_str().is_empty()) {
+            let folder = std::path::absolute(folder)?;
+            return Ok(Self { config: folder.clone(), data: folder });
+        }
+        let xdg = |variable: &str, usual: &str| {
+            let set = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+            set.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(usual)).join("dormouse")
+        };
+        Ok(Self { config: xdg("XDG_CONFIG_HOME", ".config"), data: xdg("XDG_DATA_HOME", ".local/share") })
+    }
+
+    /// Makes the folder if need be, for its user alone.
+    pub fn create(folder: &Path) -> Result<()> {
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+        made.doing(format!("create {}", folder.display()))
+            .map_err(|error| error.hint("choose another place with --home"))
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    pub fn jobs_folder(&self) -> PathBuf {
+        self.config.join("jobs")
+    }
+
+    /// The personality and rules that every briefing starts with: the organisation's, then the agent's own.
+    pub fn identity(&self, agent: Option<&str>) -> Result<String> {
+        let own = agent.filter(|agent| !agent.contains(['/', '.'])).map(|agent| self.config.join("agents").join(agent));
+        let mut identity = String::new();
+        for folder in [self.config.clone()].into_iter().chain(own) {
+            let text = super::read_text(&folder.join("IDENTITY.md"))?;
+            identity.extend(text.trim().lines().flat_map(|line| [line, "\n"]));
+        }
+        Ok(identity)
+    }
+
+    pub fn store_file(&self) -> PathBuf {
+        self.data.join("dormouse.duckdb")
+    }
+
+    pub fn index_folder(&self) -> PathBuf {
+        self.data.join("index")
+    }
+
+    pub fn backups_folder(&self) -> PathBuf {
+        self.data.join("backups")
+    }
+
+    /// Beside the data rather than in XDG_RUNTIME_DIR, which cron does not set.
+    pub fn socket(&self) -> PathBuf {
+        self.data.join("dormouse.sock")
+    }
+}

@@ -1,0 +1,108 @@
+//! The user's config and job files, laid over the built-in ones.
+
+mod home;
+mod jobs;
+
+use std::io::Write;
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub use self::home::Home;
+pub use self::jobs::{Backup, Compress, Expire, Job, Promote, Reflect, Task};
+use crate::error::{Doing, Error, Result};
+use crate::memory::Policy;
+use crate::models::manifest::{CosineRange, Manifest};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ConfigFile {
+    review: String,
+    review_batch: usize,
+    time_zone: String,
+    me: Vec<String>,
+    search_model: String,
+}
+
+pub struct Settings {
+    pub review: Policy,
+    pub review_batch: usize,
+    pub zone: TimeZone,
+    pub me: Vec<String>,
+    pub search_model: &'static Manifest,
+    pub cosines: CosineRange,
+    /// In the order of a night.
+    pub jobs: Vec<Job>,
+}
+
+impl Settings {
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.config_file();
+        let file: ConfigFile = overlaid(&path, &read_text(&path)?, include_str!("../../config.toml"))?;
+        let (search_model, cosines) = Manifest::for_search(&file.search_model)?;
+        let wrong_policy =
+            |hint| Error::failed(format!("{}: `review` cannot be `{}`", path.display(), file.review)).hint(hint);
+        Ok(Self {
+            review: file.review.parse().map_err(wrong_policy)?,
+            review_batch: file.review_batch.max(1),
+            zone: zone(&file.time_zone)?,
+            me: file.me,
+            search_model,
+            cosines,
+            jobs: jobs::load(&home.jobs_folder())?,
+        })
+    }
+}
+
+fn zone(configured: &str) -> Result<TimeZone> {
+    let unknown =
+        |name: &str| Error::failed(format!("`{name}` is not a time zone")).hint("use a name such as Europe/Lisbon");
+    match std::env::var("TZ") {
+        Ok(name) if !name.is_empty() => TimeZone::try_system().map_err(|_| unknown(&format!("TZ={name}"))),
+        _ if configured.is_empty() => Ok(TimeZone::try_system().unwrap_or(TimeZone::UTC)),
+        _ => TimeZone::get(configured).map_err(|_| unknown(configured)),
+    }
+}
+
+/// A file that does not exist reads as empty.
+pub fn read_text(path: &Path) -> Result<String> {
+    match std::fs::read_to_string(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
+        other => other
+            .map(|text| text.trim_start_matches('\u{feff}').to_owned())
+            .doing(format!("read {}", path.display()))
+            .map_err(|error| error.hint("it must be readable UTF-8 text")),
+    }
+}
+
+/// Readers see the old file or the new one, never a part. A link is followed, and the file keeps its mode.
+pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let written = || -> Result<()> {
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        file.write_all(contents.as_ref())?;
+        if let Ok(existing) = path.metadata() {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        Ok(file.persist(path).map(drop)?)
+    };
+    written().doing(format!("write {}", path.display()))
+}
+
+fn parsed<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let line =
+            error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
+        Error::failed(format!("{}:{line}: {}", path.display(), error.message())).hint("correct or remove that line")
+    })
+}
+
+/// The defaults that the user left out go after their text, so that errors keep their line numbers.
+fn overlaid<T: DeserializeOwned>(path: &Path, text: &str, defaults: &str) -> Result<T> {
+    let (given, mut missing): (toml::Table, toml::Table) = (parsed(path, text)?, toml::from_str(defaults)?);
+    missing.retain(|key, _| !given.contains_key(key));
+    parsed(path, &format!("{text}\n{missing}"))
+}

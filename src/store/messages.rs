@@ -1,0 +1,137 @@
+//! Conversations, and which of their messages reflection has read.
+
+use std::collections::HashSet;
+
+use duckdb::{Row, params};
+use jiff::Timestamp;
+
+use super::{MOST_LOOKUPS, Store, append, instant, listed};
+use crate::error::{Error, Result};
+use crate::memory::{Said, Source};
+
+const COLUMNS: &str =
+    "key, person, workspace, agent, conversation, message, role, speaker, said_at, text, channel, project";
+
+/// A user's message that reflection has yet to read.
+pub struct Unread {
+    pub key: u64,
+    /// When its conversation was last spoken in.
+    pub quiet_since: Timestamp,
+}
+
+fn said(row: &Row) -> Result<Said> {
+    Ok(Said {
+        key: row.get(0)?,
+        person: row.get(1)?,
+        workspace: row.get(2)?,
+        agent: row.get(3)?,
+        conversation: row.get(4)?,
+        message: row.get(5)?,
+        role: row.get_ref(6)?.as_str()?.parse().map_err(Error::failed)?,
+        speaker: row.get(7)?,
+        at: instant(row, 8)?,
+        text: row.get(9)?,
+        channel: row.get(10)?,
+        project: row.get(11)?,
+    })
+}
+
+impl Store {
+    /// Those of the fingerprints that have been taken in before.
+    pub fn seen(&self, fingerprints: &[i128]) -> Result<HashSet<i128>> {
+        let mut seen = HashSet::new();
+        for chunk in fingerprints.chunks(MOST_LOOKUPS) {
+            let sql = format!("SELECT fingerprint FROM seen WHERE fingerprint IN ({})", listed(chunk));
+            seen.extend(self.rows(&sql, [], |row| Ok(row.get::<_, i128>(0)?))?);
+        }
+        Ok(seen)
+    }
+
+    pub fn add_messages(&self, messages: &[Said], fingerprints: &[i128]) -> Result<()> {
+        self.write(|connection| {
+            append(connection, "messages", messages, |table, said| {
+                let Said {
+                    key, person, workspace, agent, conversation, message, speaker, text, channel, project, ..
+                } = said;
+                let (role, at) = (said.role.name(), said.at.as_microsecond());
+                table.append_row(params![
+                    key,
+                    person,
+                    workspace,
+                    agent,
+                    conversation,
+                    message,
+                    role,
+                    speaker,
+                    at,
+                    text,
+                    channel,
+                    project
+                ])
+            })?;
+            append(connection, "seen", fingerprints, |table, fingerprint| table.append_row([fingerprint]))
+        })
+    }
+
+    /// The messages with these keys, in any order.
+    pub fn messages(&self, keys: &[u64]) -> Result<Vec<Said>> {
+        self.by_key(&format!("SELECT {COLUMNS} FROM messages"), keys, said)
+    }
+
+    /// The messages with keys after `after`, up to `last`.
+    pub fn messages_between(&self, after: u64, last: u64) -> Result<Vec<Said>> {
+        self.rows(
+            &format!("SELECT {COLUMNS} FROM messages WHERE key > ? AND key <= ? ORDER BY key"),
+            [after, last],
+            said,
+        )
+    }
+
+    /// The last messages of a conversation, oldest first.
+    pub fn conversation(&self, person: &str, conversation: &str, limit: u32) -> Result<Vec<Said>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM messages WHERE person = ? AND conversation = ? ORDER BY said_at DESC, key DESC LIMIT ?"
+        );
+        Ok(self.rows(&sql, params![person, conversation, limit], said)?.into_iter().rev().collect())
+    }
+
+    /// A cited message with up to `reach` messages on each side of it, in order.
+    pub fn around(&self, person: &str, source: &Source, reach: u32) -> Result<Vec<Said>> {
+        let Source::Message { conversation, message, at } = source else { return Ok(Vec::new()) };
+        let sql = "WITH thread AS (SELECT key, message, said_at, row_number() OVER (ORDER BY said_at, key) AS place
+                FROM messages WHERE person = ? AND conversation = ?)
+            SELECT key FROM thread
+            WHERE abs(place - (SELECT max(place) FROM thread WHERE message = ? AND said_at = ?)) <= ?";
+        let values = params![person, conversation, message, at.as_microsecond(), reach];
+        let mut found = self.messages(&self.rows(sql, values, |row| Ok(row.get(0)?))?)?;
+        found.sort_by_key(|said| (said.at, said.key));
+        Ok(found)
+    }
+
+    /// In the order in which they were said.
+    pub fn unread(&self) -> Result<Vec<Unread>> {
+        let sql = "WITH unread AS (
+                SELECT key, person, conversation, said_at FROM messages WHERE role = 'user' AND key NOT IN (
+                    SELECT message FROM reflected
+                    WHERE operation NOT IN (SELECT id FROM operations WHERE undone_by IS NOT NULL)))
+            SELECT key, max(said_at) OVER (PARTITION BY person, conversation) FROM unread ORDER BY said_at, key";
+        self.rows(sql, [], |row| Ok(Unread { key: row.get(0)?, quiet_since: instant(row, 1)? }))
+    }
+
+    /// These messages, each with the keys of up to `reach` messages before it in its conversation, nearest last.
+    pub fn earlier_keys(&self, keys: &[u64], reach: usize) -> Result<Vec<(u64, Vec<u64>)>> {
+        let sql = format!(
+            "SELECT key, dense_rank() OVER (ORDER BY person, conversation) AS thread FROM messages
+            WHERE conversation IN (SELECT conversation FROM messages WHERE key IN ({})) ORDER BY thread, said_at, key",
+            listed(keys)
+        );
+        let rows: Vec<(u64, u64)> = self.rows(&sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let (wanted, mut found) = (keys.iter().collect::<HashSet<_>>(), Vec::new());
+        for thread in rows.chunk_by(|a, b| a.1 == b.1) {
+            for (place, (key, _)) in thread.iter().enumerate().filter(|(_, (key, _))| wanted.contains(key)) {
+                found.push((*key, thread[place.saturating_sub(reach)..place].iter().map(|row| row.0).collect()));
+            }
+        }
+        Ok(found)
+    }
+}

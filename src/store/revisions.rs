@@ -1,0 +1,119 @@
+//! Writes and reads the revisions of items.
+
+use std::collections::HashMap;
+
+use duckdb::{Row, params};
+
+use super::{LineChanges, Store, append, log};
+use crate::error::{Error, Result};
+use crate::memory::{Item, ItemId, Operation, Revision};
+
+const SELECT: &str = "SELECT key, operation, previous, wording, what, present, state FROM revisions";
+const SELECT_WORDINGS: &str = "SELECT key, item, title, text, tags FROM wordings";
+
+/// What is committed together or not at all.
+pub struct Commit<'a> {
+    pub operation: &'a Operation,
+    pub is_first_batch: bool,
+    pub revisions: &'a [Revision],
+    pub reflected: &'a [u64],
+    pub lines: &'a LineChanges,
+}
+
+pub struct Wording {
+    pub key: u64,
+    pub item: ItemId,
+    /// `None` where it is derived from the text.
+    pub title: Option<String>,
+    pub text: String,
+    pub tags: Vec<String>,
+}
+
+/// The revision, with its item's words still empty.
+fn revision(row: &Row) -> Result<Revision> {
+    Ok(Revision {
+        number: row.get(0)?,
+        operation: row.get(1)?,
+        previous: row.get(2)?,
+        wording: row.get(3)?,
+        what: row.get(4)?,
+        exists: row.get(5)?,
+        item: serde_json::from_str(row.get_ref(6)?.as_str()?)?,
+    })
+}
+
+fn wording(row: &Row) -> Result<Wording> {
+    let tags = serde_json::from_str(row.get_ref(4)?.as_str()?)?;
+    Ok(Wording { key: row.get(0)?, item: ItemId(row.get(1)?), title: row.get(2)?, text: row.get(3)?, tags })
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("plain data can be written as JSON")
+}
+
+impl Store {
+    pub fn commit(&self, commit: &Commit) -> Result<()> {
+        self.write(|connection| {
+            log::record(connection, commit.operation, commit.is_first_batch)?;
+            append(connection, "revisions", commit.revisions, |table, revision| {
+                let Revision { number, operation, previous, wording, what, exists, item } = revision;
+                let state = json(&Item { title: String::new(), text: String::new(), tags: Vec::new(), ..item.clone() });
+                table.append_row(params![number, item.id.0, operation, previous, wording, what, exists, state])
+            })?;
+            let reworded = commit.revisions.iter().filter(|revision| revision.wording == revision.number);
+            append(connection, "wordings", reworded, |table, Revision { number, item, .. }| {
+                table.append_row(params![number, item.id.0, item.own_title(), item.text, json(&item.tags)])
+            })?;
+            append(connection, "reflected", commit.reflected, |table, message| {
+                table.append_row(params![message, commit.operation.id])
+            })?;
+            commit.lines.apply(connection)
+        })
+    }
+
+    /// The revisions with these numbers, in the same order.
+    pub fn revisions(&self, numbers: &[u64]) -> Result<Vec<Revision>> {
+        let found = self.worded(self.by_key(SELECT, numbers, revision)?)?;
+        let mut found: HashMap<_, _> = found.into_iter().map(|revision| (revision.number, revision)).collect();
+        numbers.iter().map(|number| found.remove(number).ok_or_else(|| missing(*number))).collect()
+    }
+
+    pub fn revisions_of_item(&self, id: ItemId) -> Result<Vec<Revision>> {
+        self.worded(self.rows(&format!("{SELECT} WHERE item = ? ORDER BY key"), [id.0], revision)?)
+    }
+
+    pub fn revisions_of_operation(&self, operation: u64) -> Result<Vec<Revision>> {
+        self.worded(self.rows(&format!("{SELECT} WHERE operation = ? ORDER BY key"), [operation], revision)?)
+    }
+
+    /// Visits the revisions from after `number` up to `last` in order, without their words.
+    pub fn replay(&self, number: u64, last: u64, mut visit: impl FnMut(&Revision)) -> Result<()> {
+        const PAGE: usize = 50_000;
+        let sql = format!("{SELECT} WHERE key > ? AND key <= ? ORDER BY key");
+        (number..last).step_by(PAGE).try_for_each(|after| {
+            self.each(&sql, [after, after + PAGE as u64], |row| revision(row).map(|revision| visit(&revision)))
+        })
+    }
+
+    /// The wordings with keys after `after`, up to `last`.
+    pub fn wordings_between(&self, after: u64, last: u64) -> Result<Vec<Wording>> {
+        self.rows(&format!("{SELECT_WORDINGS} WHERE key > ? AND key <= ? ORDER BY key"), [after, last], wording)
+    }
+
+    fn worded(&self, mut revisions: Vec<Revision>) -> Result<Vec<Revision>> {
+        let keys: Vec<_> = revisions.iter().map(|revision| revision.wording).collect();
+        let wordings = self.by_key(SELECT_WORDINGS, &keys, wording)?;
+        let wordings: HashMap<_, _> = wordings.into_iter().map(|wording| (wording.key, wording)).collect();
+        for Revision { wording, item, .. } in &mut revisions {
+            let Wording { title, text, tags, .. } = wordings.get(wording).ok_or_else(|| missing(*wording))?;
+            item.title = title.clone().unwrap_or_else(|| Item::derived_title(text));
+            (item.text, item.tags) = (text.clone(), tags.clone());
+        }
+        Ok(revisions)
+    }
+}
+
+fn missing(revision: u64) -> Error {
+    Error::failed(format!("revision {revision} is missing from the store"))
+        .hint("delete the `index` folder beside the store, which is then rebuilt")
+}

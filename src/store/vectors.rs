@@ -1,0 +1,26 @@
+//! Every vector that has been computed, so that no text is embedded twice.
+
+use duckdb::params;
+
+use super::{Store, append};
+use crate::error::Result;
+
+impl Store {
+    pub fn vectors(&self, keys: &[u64]) -> Result<Vec<(u64, Vec<u8>)>> {
+        let mut found = Vec::new();
+        // The keys are hashes, so a scan between them would read the whole table.
+        for chunk in keys.chunks(super::MOST_LOOKUPS) {
+            found.extend(self.by_key("SELECT key, vector FROM vectors", chunk, |row| Ok((row.get(0)?, row.get(1)?)))?);
+        }
+        Ok(found)
+    }
+
+    /// The keys must be new.
+    pub fn add_vectors(&self, vectors: &[(u64, &str, Vec<u8>)]) -> Result<()> {
+        self.write(|connection| {
+            append(connection, "vectors", vectors, |table, (key, model, bytes)| {
+                table.append_row(params![key, model, bytes])
+            })
+        })
+    }
+}

@@ -1,0 +1,11 @@
+//! Pure functions over text: no I/O and no clock.
+
+pub mod clauses;
+pub mod dates;
+pub mod display;
+pub mod particulars;
+pub mod passages;
+pub mod phrasing;
+pub mod requests;
+pub mod secrets;
+pub mod words;
