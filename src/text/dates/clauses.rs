@@ -24,7 +24,7 @@ pub fn split(tokens: &[Token], dates: &[Found]) -> Vec<Clause> {
         words += usize::from(token.is_word() && !in_date[at]);
         let stops = !in_date[at] && (here.is(0, "; \n") || here.is(0, ". ! ?") && !here.glued(1) && !here.is(-1, "m"));
         let pauses = !in_date[at]
-            && (here.is(0, ", — (")
+            && (here.is(0, ", — (") && !(token.glued && here.glued(1) && here.token(1).is_some_and(Token::is_figure))
                 || here.is(0, "-") && !token.glued
                 || here.is(1, "but because so although though while whereas")
                 || here.is(1, "and") && (here.is(2, PRONOUNS) || here.is(2, "the my our")));
@@ -62,7 +62,8 @@ pub fn shortly_before(here: Cursor, count: isize, list: &str) -> bool {
 /// The nearest verb before the date decides, or else the first one after it.
 pub fn tense(tokens: &[Token], clause: &Clause, date: &Range<usize>) -> Tense {
     let lead = lead(Cursor { tokens, at: date.start });
-    if lead.is(0, "since") {
+    let counted = Cursor { tokens, at: date.start }.is(0, "in for");
+    if lead.is(0, "since") || counted && shortly_before(lead, 6, "haven't hasn't") {
         return Tense::Past;
     }
     if lead.is(0, "now") {
@@ -76,7 +77,7 @@ pub fn tense(tokens: &[Token], clause: &Clause, date: &Range<usize>) -> Tense {
     // "get it finished by Friday" has a participle, and no past tense.
     let wanted = shortly_before(lead, 8, "need needs want wants get have must should 'd")
         && (lead.is(0, "by before") || lead.is(0, UNTIL));
-    let arranged = arranged || wanted;
+    let arranged = arranged || wanted || Cursor { tokens, at: clause.tokens.start }.is(0, "get keep leave");
     let was = shortly_before(lead, 4, "was were") && !shortly_before(lead, 4, MOVING);
     match verb {
         Some(Tense::Past) if arranged && (!was || lead.is(0, "for")) => Tense::Unknown,
@@ -89,15 +90,19 @@ pub fn tense(tokens: &[Token], clause: &Clause, date: &Range<usize>) -> Tense {
 /// `Unknown` stands for the present, which English uses for plans as well.
 fn tense_of(here: Cursor) -> Option<Tense> {
     let word = here.word(0);
-    if among(word, AHEAD) || among(word, TASKS) && (here.breaks(-1) || here.is(-1, "to and")) {
+    if among(word, AHEAD)
+        || word == "promised" && here.is(1, "to")
+        || among(word, TASKS) && (here.breaks(-1) || here.is(-1, "to and"))
+    {
         return Some(if here.is(-1, "was were did") { Tense::Past } else { Tense::Future });
     }
-    if among(word, "is are am 'm 're isn't aren't has have") {
+    if among(word, "is are am 'm 're isn't aren't has have") || word == "got" && here.is(-1, "'ve 's has have") {
         return Some(Tense::Unknown);
     }
     let regular =
         word.len() > 3 && word.ends_with("ed") && (!word.ends_with("eed") || word == "agreed") && word != "shed";
-    let unmarked = among(word, "read quit hit cut put") && here.is(-1, PRONOUNS);
+    let unmarked =
+        among(word, "read quit hit cut put") && here.is(-1, PRONOUNS) || word == "cost" && here.is(1, "me us");
     if !regular && !unmarked && !among(word, PAST) {
         return None;
     }

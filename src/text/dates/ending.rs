@@ -11,6 +11,7 @@ use super::{
     cues::{BEGINNING, MOVING, STARTING, UNTIL},
     expr::{Expr, Part, Which, Yearly},
     grammar::is_clock,
+    habits::{is_habit, is_personal},
     reading::{Mention, Reading},
     resolve::Tense,
     signs::Signs,
@@ -57,11 +58,18 @@ impl<'a> Judged<'a> {
         let mention = &self.reading.mentions[index];
         let next = self.reading.mentions.get(index + 1).filter(|next| next.clause == mention.clause);
         let (signs, lead) = (self.signs[mention.clause], self.reading.lead(mention));
-        if self.is_habit(index) {
+        if is_habit(self.reading, &self.signs, index) {
             return Role::Habit;
         }
-        let is_past =
-            mention.days.last < self.today || mention.tense == Tense::Past && mention.days.first <= self.today;
+        // "I read it in three days" is how long it took, unless it reports a request.
+        let took = mention.tense == Tense::Past
+            && self.reading.cursor(mention.tokens.start).is(0, "in")
+            && !signs.errand
+            && !shortly_before(lead, 10, "told asked said");
+        let is_past = took
+            || mention.days.last < self.today
+            || matches!(mention.expr, Expr::Stretch(..0, _))
+            || mention.tense == Tense::Past && mention.days.first <= self.today;
         if is_past && !(mention.tense != Tense::Past && lead.is(0, STARTING)) && !self.is_promise(mention) {
             return Role::Aside;
         }
@@ -78,7 +86,7 @@ impl<'a> Judged<'a> {
             || lead.is(0, "of") && lead.is(-1, "as")
             || lead.is(0, BEGINNING)
             || after.is(0, "on forward") && after.breaks(1);
-        if starts || (signs.changes || signs.begins && !signs.timed) && !mention.is_new_date {
+        if starts || (signs.changes || signs.begins && !signs.timed && !signs.once) && !mention.is_new_date {
             return Role::Start;
         }
         if self.is_occasion(mention) { Role::Occasion } else { Role::Aside }
@@ -115,53 +123,6 @@ impl<'a> Judged<'a> {
             || matches!(mention.expr, Expr::Length(..)) && signs.recurs && signs.passing && !signs.conditional
     }
 
-    /// Whether a date that names no one week, month or year is meant for all of them.
-    fn is_habit(&self, index: usize) -> bool {
-        let mention = &self.reading.mentions[index];
-        let (signs, lead) = (self.signs[mention.clause], self.reading.lead(mention));
-        let (start, after) = (self.reading.cursor(mention.tokens.start), self.reading.cursor(mention.tokens.end));
-        if lead.is(0, "every each") || lead.is(-1, "every") {
-            return true;
-        }
-        let unpointed = !after.is(-2, "this current coming") && !matches!(mention.expr, Expr::Part(Part::Rest, _));
-        let generic =
-            matches!(mention.expr, Expr::Part(_, ref whole) if matches!(**whole, Expr::Period(0, _))) && unpointed;
-        let counted = matches!(mention.expr, Expr::Offset(..)) && start.is(0, "in");
-        if !(mention.expr.is_floating() || generic || counted) || mention.tense == Tense::Past {
-            return false;
-        }
-        let opener = index.checked_sub(1).filter(|_| mention.closes_range).map(|index| &self.reading.mentions[index]);
-        if opener.is_some_and(|opener| !opener.expr.is_floating()) {
-            return false;
-        }
-        let limited = lead.is(0, UNTIL) && opener.is_none();
-        let repeats = signs.recurs || signs.usual || signs.lasting;
-        match mention.expr.core() {
-            _ if signs.yearly => true,
-            Expr::Yearly(Yearly::Day { .. } | Yearly::Run { .. }, _) => {
-                repeats && !limited && opener.is_none() && !signs.exception && !lead.is(0, STARTING)
-            }
-            Expr::Length(..) => signs.routine || signs.usual || signs.lasting,
-            _ if limited => signs.usual && !matches!(mention.expr.core(), Expr::Yearly(..)),
-            Expr::Weekday(..) => {
-                let subject = after.is(0, "is") && start.breaks(-1) && !after.is(1, "the");
-                let attributive = start.is(-1, "a") || start.is(-1, "the our my") && !signs.passing;
-                let hours = opener.is_some() && !signs.passing;
-                repeats || signs.routine || signs.fact || (subject && !signs.passing) || attributive || hours
-            }
-            Expr::DayOfMonth(..) | Expr::Period(..) | Expr::Offset(..) => {
-                let of_the_month =
-                    matches!(mention.expr, Expr::Part(Part::Day(_) | Part::Weekday(..) | Part::Week(..), _));
-                repeats || signs.routine || signs.fact || of_the_month
-            }
-            _ => {
-                // "closed from November to March" is a season, unless it is someone's plan.
-                let planned = signs.passing && (!signs.copula || self.is_personal(mention));
-                repeats || signs.routine || signs.fact || opener.is_some() && !planned
-            }
-        }
-    }
-
     /// Whether the clause is about its date, and does not merely mention it.
     fn is_occasion(&self, mention: &Mention) -> bool {
         let (signs, lead) = (self.signs[mention.clause], self.reading.lead(mention));
@@ -172,13 +133,16 @@ impl<'a> Judged<'a> {
                 let start = self.reading.cursor(mention.tokens.start);
                 let prescribed =
                     unit == Unit::Minute || start.is(0, "within") || shortly_before(start, 8, "needs must should");
-                signs.passing && !signs.conditional && (!prescribed || self.is_personal(mention))
+                signs.passing
+                    && !signs.conditional
+                    && (!prescribed || is_personal(self.reading.cursor(mention.tokens.start)))
             }
             Expr::Offset(_, Unit::Minute) => signs.passing || !signs.copula && !self.has_present_verb(mention),
             Expr::Yearly(Yearly::Season(_) | Yearly::Holiday { .. } | Yearly::FromEaster(_), Which::Unsaid) => {
                 evident || lead.is(0, "for") && !signs.copula
             }
             Expr::Period(0, Unit::Year) => evident && !signs.fact,
+            Expr::Period(0, _) if self.reading.cursor(mention.tokens.start).is(0, "this") => !signs.fact,
             _ if mention.days.first <= self.today && mention.expr.is_relative() => {
                 !signs.fact && (evident || !signs.copula || self.is_predicate(mention))
             }
@@ -189,10 +153,6 @@ impl<'a> Judged<'a> {
     /// "the inspection is today".
     fn is_predicate(&self, mention: &Mention) -> bool {
         self.reading.lead(mention).is(0, "is are 's")
-    }
-
-    fn is_personal(&self, mention: &Mention) -> bool {
-        shortly_before(self.reading.cursor(mention.tokens.start), 10, "i me this")
     }
 
     /// "the build finishes in ten minutes" tells how long it takes.

@@ -6,12 +6,14 @@
 
 mod anchors;
 mod calendar;
+mod changes;
 mod clauses;
 mod cues;
 mod cursor;
 mod ending;
 mod expr;
 mod grammar;
+mod habits;
 mod label;
 mod reading;
 mod resolve;
@@ -19,6 +21,7 @@ mod signs;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod verbs;
 mod when;
 mod words;
 

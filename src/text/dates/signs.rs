@@ -1,11 +1,13 @@
 //! What the wording of one clause says about how long it holds, apart from its dates.
 
 use super::{
+    changes::is_change,
     clauses::Clause,
     cues::*,
     cursor::Cursor,
     grammar::is_clock,
     tokens::Token,
+    verbs::{is_errand, is_simple_present, is_under_way},
     words::{self, among, is_plural},
 };
 
@@ -19,8 +21,20 @@ pub struct Signs {
     pub yearly: bool,
     /// "usually", "never".
     pub usual: bool,
-    /// "we meet", "invoices are due", "the weekly call": a bare weekday or month here is a habit.
+    /// "we meet", "invoices are due": a bare weekday or month here is a habit.
     pub routine: bool,
+    /// "rent", "the weekly call": so it is here, whatever the verb.
+    pub cyclical: bool,
+    /// "choir", "pizza night": it has a slot in the week.
+    pub fixture: bool,
+    /// Any verb in the simple present, which English mostly keeps for habits.
+    pub present: bool,
+    /// "hearing", "arrives": it happens once.
+    pub once: bool,
+    /// "ring the vet", "I need to".
+    pub errand: bool,
+    /// "is coming", "will", "cancelled": said of one occasion, even of a habit.
+    pub planned: bool,
     /// "we use", "she lives", "is our".
     pub fact: bool,
     /// "switching to", "takes effect".
@@ -42,19 +56,28 @@ impl Signs {
         let any = |test: fn(Cursor) -> bool| all().any(test);
         let has = |list: &str| all().any(|here| here.is(0, list));
         let anniversary = has(ANNIVERSARIES) && !has(CELEBRATING);
+        let (errand, copula) = (any(is_errand), has("is are has have am 'm"));
+        let once = any(is_occasion) || has(HAPPENING) || any(|here| here.is(0, "run runs") && here.is(1, "out"));
+        let planned = errand || any(is_under_way) || has(UPSETTING);
         Self {
             lasting: anniversary || any(is_lasting),
             recurs: any(recurs),
             yearly: anniversary || any(is_yearly),
             usual: has(USUALLY),
-            routine: has(REPEATING) || has(CYCLICAL) && !has(TASKS) || any(is_routine),
+            routine: any(is_routine) && !once || any(is_generic),
+            cyclical: (has(REPEATING) || has(CYCLICAL) || any(is_pay)) && !planned,
+            fixture: any(is_fixture) && !planned,
+            present: all().any(|here| is_simple_present(here, copula || planned)) && !once,
+            once,
+            errand,
+            planned,
             fact: any(is_fact),
-            changes: any(changes),
+            changes: !errand && all().any(|here| is_change(here, once || copula || planned)),
             begins: has(BEGINNING),
-            passing: has(PASSING) || any(is_under_way),
+            passing: has(PASSING) || has(AHEAD) || errand || any(is_under_way) || any(is_somewhere),
             exception: has("cancelled canceled skip skipping no instead only just off except") || has(MOVING),
             timed: any(|here| is_clock(here) || here.is(0, "at @") && here.token(1).is_some_and(Token::is_figure)),
-            copula: has("is are has have am 'm"),
+            copula,
             conditional: has("after before per if when once each every any of keep kept retain retained store stored"),
         }
     }
@@ -100,9 +123,10 @@ fn is_yearly(here: Cursor) -> bool {
             && here.is(1, "are")
             && !here.is(-1, DETERMINERS)
             && !here.is(-2, DETERMINERS)
-        || here.is(0, "day eve") && here.capital(0) && here.capital(-1) && here.is(1, "is falls")
+        || here.is(0, "day eve") && here.capital(0) && (here.capital(-1) || here.is(-1, "'s")) && here.is(1, "is falls")
         || here.is(0, REPEATING) && is_plural(here.word(1)) && here.is(2, "are fall")
         || here.is(0, "every each") && season
+        || here.is(0, "end") && here.is(-1, "year") && here.is(1, "is falls")
         || here.is(0, "fiscal financial tax academic school leave holiday")
             && here.is(1, "year")
             && here.is(2, "ends starts runs begins is end")
@@ -111,15 +135,42 @@ fn is_yearly(here: Cursor) -> bool {
 fn is_routine(here: Cursor) -> bool {
     let word = here.word(0);
     let subject = here.is(-1, "i we they you") || word.ends_with('s') && !here.is(-1, DETERMINERS) && !here.breaks(-1);
-    let specific = here.is(-1, DETERMINERS) || here.is(-1, "'s") || here.token(-1).is_some_and(Token::is_figure);
-    let verb = here.is(1, "are must should expire last arrive come get need can have") || here.is(1, ROUTINES);
+
     among(word, ROUTINES) && subject && !(word == "goes" && here.is(1, "to") && here.is(-2, "the"))
-        || word == "can" && here.is(1, ROUTINES)
-        || is_plural(word) && verb && !specific && !here.is(0, "results parents kids guests tickets builders")
+        || word == "can" && (here.is(1, ROUTINES) || here.is(1, "only hold"))
         || here.is(0, "days") && (here.is(-1, DETERMINERS) || here.is(-2, "my our his her their"))
         || here.is(0, "day night") && here.is(1, "is") && !here.is(-1, "last first moving")
         || here.is(0, "hours season") && !here.token(-1).is_some_and(Token::is_figure) && here.is(1, "are is runs :")
-        || here.is(0, "day") && here.is(1, "off") && here.is(2, "is")
+        || here.is(0, "day") && (here.is(1, "off") || here.is(-1, "the") && here.is(-2, "is") && here.is(1, "to for"))
+        || here.is(0, "happen")
+        || here.is(0, "good valid") && here.is(1, "for") && (here.is(-1, "are") || here.is(-2, "are"))
+        || here.is(0, "except") && here.is(1, "on")
+}
+
+/// A plural subject without an article speaks of all such things: "invoices are due". So does "it doesn't sail".
+fn is_generic(here: Cursor) -> bool {
+    let verb = here.is(1, "are must should expire last come get need can have") || here.is(1, ROUTINES);
+    let specific = here.is(-1, DETERMINERS) || here.is(-1, "'s") || here.token(-1).is_some_and(Token::is_figure);
+    let progressive = here.is(1, "are") && here.word(2).ends_with("ing");
+    let particular = here.is(0, "results parents kids guests tickets builders") || here.is(0, OCCASIONS);
+    is_plural(here.word(0)) && verb && !(specific || progressive || particular)
+        || here.is(0, "doesn't don't")
+            && !here.breaks(-1)
+            && !here.is(-1, "so and but please pls")
+            && !here.is(1, "start open arrive need")
+}
+
+/// "the surgery", but neither "she does surgery" nor "surgery day".
+fn is_occasion(here: Cursor) -> bool {
+    here.is(0, OCCASIONS) && !here.is(-1, ROUTINES) && !here.is(-1, PRONOUNS) && !here.is(1, "day night hours")
+}
+
+fn is_somewhere(here: Cursor) -> bool {
+    here.is(0, "is") && here.is(1, "in at") && words::month(here.word(2)).is_none()
+}
+
+fn is_pay(here: Cursor) -> bool {
+    here.is(0, "paid") && here.is(-1, "get gets is are 'm 're")
 }
 
 fn is_fact(here: Cursor) -> bool {
@@ -131,26 +182,15 @@ fn is_fact(here: Cursor) -> bool {
         || here.is(0, "decided chose adopted learned learnt realised realized") && !here.is(-1, "be")
 }
 
-fn changes(here: Cursor) -> bool {
-    let destination = here.is(1, "to") && {
-        let mut after = Cursor { at: here.at + 2, ..here };
-        !is_clock(after) && !after.is(0, "room") && super::grammar::expression(&mut after).is_none()
-    };
-    here.is(0, CHANGING) && !here.is(-1, DETERMINERS) && !here.is(1, "us me the a off by in")
-        || here.is(0, "move moves moving migrate migrating relocating change changes changing drops") && destination
-        || here.is(0, "take takes taking") && here.is(1, "over")
-        || here.is(0, "go goes going") && here.is(1, "up")
-        || here.is(0, "be is") && here.is(1, "our my the") && here.is(2, "new")
-}
-
-fn is_under_way(here: Cursor) -> bool {
-    let opens = here.breaks(-1) || here.is(-1, "to");
-    here.word(0).len() > 4
-        && here.word(0).ends_with("ing")
-        && (here.breaks(-1) || here.is(-1, BE) || here.is(-1, "'s not"))
-        || here.is(0, AHEAD)
-        || here.is(0, TASKS) && opens
-        || here.is(0, "no don't dont") && here.breaks(-1)
-        || here.is(0, "have has got") && here.is(1, "to")
-        || here.is(0, "'m am 're is") && here.is(1, "in at on")
+/// "choir", "team meeting", "pizza night", "my wfh day".
+fn is_fixture(here: Cursor) -> bool {
+    let named = !here.breaks(-1)
+        && !here.is(-1, "a the that all one last first next moving opening open same per")
+        && !here.token(-1).is_some_and(Token::is_figure)
+        && words::weekday(here.word(-1)).is_none();
+    here.is(0, FIXTURES) && !here.is(1, OCCASIONS)
+        || here.is(0, "meeting") && here.is(-1, "team staff lab department")
+        || here.is(0, "day night hour") && named && !here.is(1, "of")
+        || here.is(0, "day") && (here.is(-1, "my our 's") || here.is(-1, "the") && here.is(-2, "is"))
+        || here.is(0, "1:1")
 }

@@ -107,7 +107,7 @@ pub fn day_of_month(cursor: &mut Cursor) -> Option<Expr> {
 /// Whether the ordinal just read ranks the word that follows it.
 fn is_ranked(cursor: Cursor) -> bool {
     const AFTER_A_DATE: &str = "at and or but so for to in on by with from until till through then because as if when \
-        is was will i we you they he she it the please pls instead now not inclusive only after before about re";
+        is was will i we you they he she it the please pls instead now not inclusive only after before about re between that";
     let ends = cursor.breaks(0) || cursor.is(0, AFTER_A_DATE) || cursor.token(0).is_some_and(|token| token.is_figure());
     !ends || is_measure(cursor.word(0))
 }

@@ -16,7 +16,7 @@ const SCHEDULING: &str = "scheduled planned booked set slated due moved pushed s
     rescheduled deferred shifted bumped back forward closed away off out up paused frozen only valid";
 /// What follows a date in the name of a place or a firm: "4 July Street".
 const PLACES: &str = "street st road rd lane ln avenue ave drive close court way place square boulevard blvd terrace \
-    crescent gardens park hill bridge house ltd inc llc";
+    crescent gardens park hill bridge house ltd inc llc labs group studios";
 
 pub fn can_start(start: Cursor, follows_date: bool) -> bool {
     let Some(token) = start.token(0).filter(|token| !token.is_mark() && !token.quoted) else { return false };
