@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod client;
+mod connect;
 mod console;
 mod daemon;
 pub mod engine;
@@ -9,6 +10,7 @@ pub mod error;
 pub mod index;
 pub mod ingest;
 pub mod jobs;
+mod mcp;
 pub mod memory;
 pub mod models;
 pub mod plan;

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::client::export::Audience;
+use crate::connect::Product;
 use crate::memory::{Edit, Filter, Kind, Layer, Scope, Status};
+use crate::recall::BriefingFor;
 
 /// Keeps AI agents' memory good: takes in conversations by day, reflects on them at night, and asks you in the morning.
 #[derive(Parser)]
@@ -75,7 +78,7 @@ pub enum Command {
     /// Print the briefing for an agent
     Context {
         query: Vec<String>,
-        #[arg(long, default_value_t = 2000, value_name = "TOKENS")]
+        #[arg(long, default_value_t = BriefingFor::USUAL_BUDGET, value_name = "TOKENS")]
         budget: usize,
         /// Add a summary of this conversation
         #[arg(long, value_name = "ID")]
@@ -148,6 +151,34 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<Source>,
     },
+    /// Write Markdown into a folder, or everything as JSON Lines that `ingest` restores
+    Export(Export),
+    /// Print, or install, what connects an agent
+    Connect {
+        agent: Product,
+        /// Who talks to it; shared for OpenClaw, else private
+        #[arg(long)]
+        audience: Option<Audience>,
+        /// Install it, leaving the agent's other settings as they are
+        #[arg(long)]
+        write: bool,
+    },
+    /// Serve an agent over MCP on standard input and output
+    Mcp {
+        /// The agent's name; by default, the one that it gives
+        #[arg(long)]
+        agent: Option<String>,
+        /// Who talks to it; shared for OpenClaw, else private
+        #[arg(long)]
+        audience: Option<Audience>,
+    },
+    /// Answer an agent's hook with a briefing; `connect` installs this
+    Hook {
+        #[arg(long)]
+        agent: String,
+        #[arg(long)]
+        audience: Option<Audience>,
+    },
     /// List the backups, or go back to one
     Backup {
         #[command(subcommand)]
@@ -214,6 +245,30 @@ pub enum Backup {
         /// The latest, unless one is named
         file: Option<PathBuf>,
     },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum ExportFormat {
+    Markdown,
+    Jsonl,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// A folder for Markdown, or a .jsonl file; without one, JSON Lines go to standard output
+    pub path: Option<PathBuf>,
+    /// By default, what the path suggests
+    #[arg(long)]
+    pub format: Option<ExportFormat>,
+    /// Who can read the folder; shared inside a git work tree, else private
+    #[arg(long)]
+    pub audience: Option<Audience>,
+    /// Have each night keep the folder up to date
+    #[arg(long)]
+    pub keep: bool,
+    /// Stop keeping it up to date
+    #[arg(long, conflicts_with = "keep")]
+    pub stop: bool,
 }
 
 #[derive(Args)]

@@ -96,7 +96,7 @@ impl Cli {
                 self.zone.to_datetime(self.hour(days_ago, 12)?).strftime("%A %Y-%m-%d")
             ))?;
             let client = client_at(self.hour(days_ago - 1, 3)?);
-            client.call(Ingest { messages, dry_run: false })?;
+            client.call(Ingest { messages, dry_run: false, reflected: false })?;
             let reports = client.call(RunJobs { names: Vec::new(), dry_run: false })?;
             reports
                 .iter()

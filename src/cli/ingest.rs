@@ -28,7 +28,7 @@ impl Cli {
         bar.finish_and_clear();
         let tally = feed.tally;
         self.out.show(&tally, || render::tally(&tally))?;
-        if failures.is_empty() && tally.added + tally.known + tally.changes.len() == 0 {
+        if failures.is_empty() && tally.added + tally.known + tally.restored + tally.changes.len() == 0 {
             failures.extend(
                 tally
                     .skipped

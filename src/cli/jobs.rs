@@ -1,10 +1,10 @@
 //! The commands that run jobs and report on them.
 
 use super::{Cli, args, render};
-use crate::client::sources;
+use crate::client::night::{self, Night};
 use crate::error::{Error, Result};
 use crate::jobs::Progress;
-use crate::service::{Check, Jobs, Pause, RunJobs};
+use crate::service::{Check, Jobs, Pause};
 
 impl Cli {
     pub fn run_jobs(&self, names: Vec<String>, dry_run: bool) -> Result<()> {
@@ -16,14 +16,10 @@ impl Cli {
                 bar.set_position(done);
             }
         };
-        let (followed, reports) = self.client.hosting(|| {
-            // A source that cannot be taken in is no reason to skip the night.
-            let followed = if dry_run { Ok(None) } else { sources::catch_up(&self.client) };
-            Ok((followed, self.client.call_watching(RunJobs { names, dry_run }, &watch)?))
-        })?;
+        let Night { followed, reports, problem } = night::run(&self.client, names, dry_run, &watch)?;
         bar.finish_and_clear();
         self.out.show(&reports, || {
-            let tally = followed.iter().flatten().filter(|tally| tally.files + tally.unreadable > 0).map(render::tally);
+            let tally = followed.iter().filter(|tally| tally.files + tally.unreadable > 0).map(render::tally);
             let ending = if dry_run { "That was a dry run: nothing has changed.\n" } else { "" };
             tally.chain([render::reports(&reports), ending.into()]).collect()
         })?;
@@ -31,7 +27,7 @@ impl Cli {
             .iter()
             .filter_map(|report| Some(format!("{} failed: {}", report.job, report.error.as_ref()?)))
             .collect();
-        if failures.is_empty() { followed.map(drop) } else { Err(Error::failed(failures.join("\n"))) }
+        if failures.is_empty() { problem.map_or(Ok(()), Err) } else { Err(Error::failed(failures.join("\n"))) }
     }
 
     pub fn jobs(&self, command: Option<args::Jobs>) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The command line: turns arguments into requests, and replies into text or JSON.
 
+mod agents;
 mod args;
 mod backup;
 mod demo;
@@ -123,6 +124,10 @@ fn run(Arguments { home, command, .. }: Arguments, out: Output) -> Result<()> {
         Command::Jobs { command } => cli.jobs(command),
         Command::Status { check } => cli.status(check),
         Command::Source { command } => cli.source(command),
+        Command::Export(export) => cli.export(export),
+        Command::Connect { agent, audience, write } => cli.connect(agent, audience, write),
+        Command::Mcp { agent, audience } => crate::mcp::run(cli.client, agent, audience),
+        Command::Hook { agent, audience } => cli.hook(agent, audience),
         Command::Backup { command } => cli.backup(command),
         Command::Daemon => {
             crate::daemon::run(&home, cli.models, clock)?;

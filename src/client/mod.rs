@@ -1,6 +1,8 @@
 //! Reaches the service: through the socket if someone serves it, and else by becoming the store's owner.
 
+pub mod export;
 pub mod feed;
+pub mod night;
 pub mod sources;
 
 use std::io;
@@ -32,7 +34,6 @@ pub struct Client {
     pub home: Home,
     models: Arc<Models>,
     clock: Clock,
-    agent: Option<Agent>,
     is_long_lived: bool,
     held: Arc<Held>,
     idle_lines: Mutex<Vec<Line>>,
@@ -83,7 +84,7 @@ pub fn is_daemon(line: Option<Line>) -> bool {
 impl Client {
     pub fn new(home: Home, models: Arc<Models>, clock: Clock) -> Self {
         let (held, idle_lines, hosting, is_closed) = Default::default();
-        Self { home, models, clock, agent: None, is_long_lived: false, held, idle_lines, hosting, is_closed }
+        Self { home, models, clock, is_long_lived: false, held, idle_lines, hosting, is_closed }
     }
 
     /// A client within the process that already owns the store.
@@ -100,20 +101,15 @@ impl Client {
         self
     }
 
-    pub fn acting_as(mut self, agent: Agent) -> Self {
-        self.agent = Some(agent);
-        self
-    }
-
     pub fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
-        self.call_watching(call, &|_| ())
+        self.call_as(None, call, &|_| ())
     }
 
     /// If the owner goes away meanwhile, the request goes to the next one under the same id.
-    pub fn call_watching<C: Call>(&self, call: C, progress: &dyn Fn(Progress)) -> Result<C::Reply> {
+    pub fn call_as<C: Call>(&self, agent: Option<Agent>, call: C, progress: &dyn Fn(Progress)) -> Result<C::Reply> {
         const ATTEMPTS: usize = 8;
         let id = format!("{:016x}", fastrand::u64(..));
-        let mut envelope = Envelope { id, retry: false, agent: self.agent.clone(), request: call.into() };
+        let mut envelope = Envelope { id, retry: false, agent, request: call.into() };
         let typed = |reply| C::reply(reply).ok_or_else(|| Error::failed("the reply is not to this request"));
         for _ in 0..ATTEMPTS {
             let mut line = match self.route()? {

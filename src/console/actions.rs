@@ -6,12 +6,12 @@ use super::filters::Filters;
 use super::form::{Form, Purpose};
 use super::keys::Action;
 use super::rows::Content;
-use crate::client::{Client, sources};
+use crate::client::{Client, night};
 use crate::error::Result;
 use crate::jobs::{JobStatus, Progress, Report};
 use crate::memory::{self, Item, ItemId, Layer, Status};
 use crate::plan::Verdict;
-use crate::service::{Apply, Decide, Pause, RunJobs, Undo, Verb, Which};
+use crate::service::{Apply, Decide, Pause, Undo, Verb, Which};
 use crate::text::display::{clipped, counted};
 
 fn reported(what: &str, items: &[Item]) -> String {
@@ -203,10 +203,7 @@ impl App {
         let events = self.backend.events.clone();
         let work = move |client: &Client| {
             let watch = |progress| drop(events.send(Event::update(|app| app.running = Some(progress))));
-            client.hosting(|| {
-                (!dry_run).then(|| sources::catch_up(client)).transpose()?;
-                client.call_watching(RunJobs { names, dry_run }, &watch)
-            })
+            night::run(client, names, dry_run, &watch).and_then(|night| night.problem.map_or(Ok(night.reports), Err))
         };
         self.backend.ask(Lane::Jobs, work, move |app, reports: Result<Vec<Report>>| {
             app.running = None;

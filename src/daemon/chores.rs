@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use crate::client::{Client, sources};
+use crate::client::{Client, export, sources};
 use crate::engine::Searchable;
 use crate::error::{ErrorKind, Result};
 use crate::jobs::{Due, Order};
@@ -24,6 +24,8 @@ pub struct Chores {
     /// The schedule is looked at again at this time, or when there is news.
     next_look: Timestamp,
     news: u64,
+    /// The revision that the kept Markdown shows.
+    exported: Option<u64>,
     last_message: u64,
     settled_at: Instant,
     tidy_at: Instant,
@@ -40,6 +42,7 @@ impl Chores {
             client,
             next_look: Timestamp::MIN,
             news: 0,
+            exported: None,
             last_message,
             settled_at: now,
             tidy_at: now,
@@ -66,6 +69,10 @@ impl Chores {
     fn follow(&mut self) -> Result<()> {
         if Instant::now() >= self.follow_at {
             self.follow_at = Instant::now() + FOLLOW_EVERY;
+            let revision = self.owner.service.engine.latest().revision;
+            if self.exported.replace(revision) != Some(revision) {
+                export::refresh(&self.client).unwrap_or_else(|error| tracing::error!(%error));
+            }
             if let Some(tally) = sources::catch_up(&self.client)?.filter(|tally| tally.files > 0) {
                 tracing::info!(
                     files = tally.files,

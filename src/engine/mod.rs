@@ -16,7 +16,7 @@ pub use self::clock::Clock;
 pub use self::search::Searchable;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Catalog;
-use crate::memory::{Card, Item, ItemId};
+use crate::memory::{Card, Item, ItemId, Said};
 use crate::models::Models;
 use crate::settings::{Home, Settings};
 use crate::store::{Commit, Latest, Store};
@@ -123,6 +123,21 @@ impl Engine {
         ItemId(self.next_id.fetch_add(1, Ordering::Relaxed))
     }
 
+    /// The wanted id if it has never been handed out, and else a new one.
+    pub fn claim_id(&self, wanted: ItemId) -> ItemId {
+        // The catalog has a place for every id up to the highest.
+        const LARGEST_GAP: u32 = 100_000;
+        let is_free = |next: u32| (next..next + LARGEST_GAP).contains(&wanted.0).then(|| wanted.0 + 1);
+        self.next_id
+            .try_update(Ordering::Relaxed, Ordering::Relaxed, is_free)
+            .map_or_else(|_| self.new_id(), |_| wanted)
+    }
+
+    /// Whether the id has been handed out, and nothing is stored under it.
+    pub fn is_unused(&self, id: ItemId) -> bool {
+        (1..self.next_id.load(Ordering::Relaxed)).contains(&id.0) && self.catalog().latest_revision(id) == 0
+    }
+
     pub fn writer(&self) -> Writer<'_> {
         Writer { engine: self, _turn: self.writing.lock() }
     }
@@ -185,11 +200,11 @@ impl Writer<'_> {
     }
 
     /// Numbers the messages and stores them.
-    pub fn add_messages(&self, messages: &mut [crate::memory::Said], fingerprints: &[i128]) -> Result<()> {
+    pub fn add_messages(&self, messages: &mut [Said], fingerprints: &[i128], reflected: bool) -> Result<()> {
         let engine = self.engine;
         let last = engine.latest().message;
         messages.iter_mut().zip(last + 1..).for_each(|(message, key)| message.key = key);
-        engine.store.add_messages(messages, fingerprints)?;
+        engine.store.add_messages(messages, fingerprints, reflected)?;
         engine.latest.lock().message = last + messages.len() as u64;
         engine.announce();
         Ok(())

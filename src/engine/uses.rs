@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use jiff::{SignedDuration, Timestamp};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::Engine;
 use crate::error::Result;
-use crate::memory::{ItemId, day_of};
-use crate::store::{Usage, Use};
+use crate::memory::{ItemId, Usage, day_of};
+use crate::store::Use;
 
 #[derive(Default)]
 pub struct Uses {
@@ -26,14 +27,30 @@ impl Engine {
     }
 
     pub fn count_uses(&self, items: impl IntoIterator<Item = ItemId>) -> Result<()> {
-        let now = self.now();
-        let day = i32::from(now.year()) * 10_000 + i32::from(now.month()) * 100 + i32::from(now.day());
-        let mut totals = self.usage()?;
-        for item in items {
-            let usage = totals.entry(item).or_default();
-            usage.days += u32::from(usage.last.is_none_or(|last| day_of(last, now.time_zone()) != now.date()));
-            (usage.times, usage.last) = (usage.times + 1, Some(now.timestamp()));
-            self.uses.unsaved.lock().push(Use { item, at: now.timestamp(), day });
+        let now = self.clock.now();
+        self.count(items.into_iter().map(|item| (item, now)))
+    }
+
+    /// An export holds only totals, so the uses are spread over the days before the last one.
+    pub fn restore_usage(&self, totals: &[(ItemId, Usage)]) -> Result<()> {
+        const MOST_TIMES: u32 = 100_000;
+        self.count(totals.iter().flat_map(|&(item, Usage { times, days, last })| {
+            let before =
+                move |earlier: u32| SignedDuration::from_hours(24 * i64::from(earlier.min(days.saturating_sub(1))));
+            (0..times.min(MOST_TIMES))
+                .rev()
+                .filter_map(move |earlier| Some((item, last?.checked_sub(before(earlier)).ok()?)))
+        }))
+    }
+
+    fn count(&self, uses: impl Iterator<Item = (ItemId, Timestamp)>) -> Result<()> {
+        let (zone, mut totals) = (self.settings().zone.clone(), self.usage()?);
+        for (item, at) in uses {
+            let (usage, date) = (totals.entry(item).or_default(), day_of(at, &zone));
+            usage.days += u32::from(usage.last.is_none_or(|last| day_of(last, &zone) != date));
+            (usage.times, usage.last) = (usage.times + 1, Some(at));
+            let day = i32::from(date.year()) * 10_000 + i32::from(date.month()) * 100 + i32::from(date.day());
+            self.uses.unsaved.lock().push(Use { item, at, day });
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use super::out::Out;
 use super::records::Reader;
 use super::split::is_cut;
-use super::{Event, Options, Result, Stop, archive, markdown, slack, split};
+use super::{Event, Options, Result, Stop, archive, export, markdown, slack, split};
 
 const HEAD: usize = 64 << 10;
 pub const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -80,6 +80,7 @@ pub fn text(input: &mut dyn Read, path: &Path, users: Rc<slack::Users>, out: &mu
     out.open(path);
     let result = match shape {
         Shape::Markdown => return markdown::read(&mut input, path, out),
+        Shape::Lines if export::claims(head) => export::read(&mut input, out),
         Shape::Lines => split::lines(&mut input, &mut Reader::new(path, users, out)),
         Shape::Document => split::document(&mut input, &mut Reader::new(path, users, out)),
     };

@@ -8,6 +8,7 @@ mod chats;
 mod claude_code;
 mod codex;
 mod content;
+mod export;
 mod input;
 mod json;
 mod machine;
@@ -31,7 +32,7 @@ use jiff::tz::TimeZone;
 pub use project::project_of;
 use walkdir::WalkDir;
 
-use crate::memory::{Entry, Message};
+use crate::memory::{Entry, Message, Record, Role};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -50,6 +51,8 @@ pub enum Event {
         curated: bool,
         entries: Vec<Entry>,
     },
+    /// A line of an export of our own.
+    Exported(Record),
     /// Something left out on purpose, with a label to count it under.
     Ignored {
         why: &'static str,
@@ -124,6 +127,11 @@ pub fn files(path: &Path) -> io::Result<Vec<PathBuf>> {
     }
     found.sort();
     Ok(found)
+}
+
+/// A message without what machines have put into it.
+pub fn own_words(text: &str, role: Role) -> String {
+    machine::strip(text, &role).unwrap_or_default()
 }
 
 /// Reads one file or zip archive, or standard input for `-`. An error from `sink` ends the reading.

@@ -12,9 +12,8 @@ use super::content::Words;
 use super::json::Json;
 use super::split::CUT_SHORT;
 use super::{Event, Options, Result, Stop, time};
-use crate::memory::{Message, Role};
+use crate::memory::{LONGEST_MESSAGE, Message, Role};
 
-const MAX_CHARS: usize = 200_000;
 /// A file that starts with this many bad records is in some other format.
 const MAX_DOUBTS: usize = 1000;
 /// Repeats are counted over at least this many different messages, which bounds memory.
@@ -122,7 +121,7 @@ impl<'a> Out<'a> {
             Words::None(why) => return self.ignore(why),
             Words::Missing => return self.broken("the message has no \"text\" or \"content\""),
         };
-        if text.len() > MAX_CHARS && text.chars().count() > MAX_CHARS {
+        if text.len() > LONGEST_MESSAGE && text.chars().count() > LONGEST_MESSAGE {
             return self.broken("the message is longer than 200,000 characters; split it");
         }
         let at = match time::instant(said.at, &self.options.zone) {

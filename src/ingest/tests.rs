@@ -42,7 +42,7 @@ fn shown(events: io::Result<Vec<Event>>) -> Vec<String> {
             })
             .collect(),
         Event::Broken { place, why } => vec![format!("line {}: {why}", place.rsplit(':').next().unwrap())],
-        Event::Ignored { .. } | Event::Read { .. } => vec![],
+        Event::Ignored { .. } | Event::Read { .. } | Event::Exported(_) => vec![],
     };
     events.unwrap().into_iter().flat_map(show).collect()
 }

@@ -1,15 +1,18 @@
 //! Archives what has gone unused, with related items behind one digest.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use super::{BATCH, Tell};
 use crate::error::Result;
 use crate::index::Vector;
-use crate::memory::{Card, Cause, Kind, Status};
+use crate::memory::{Card, Cause, Item, Kind, Status};
 use crate::plan::{Draft, Shift};
 use crate::settings::Compress;
+use crate::text::words::terms;
 
 const USUAL_IMPORTANCE: i64 = 6;
+const SHARED_WORD: f32 = 0.15;
 const LARGEST_GROUP: usize = 24;
 
 /// For how many days an item has gone unused, if that is long enough to archive it.
@@ -25,8 +28,9 @@ fn unused_days(draft: &Draft, card: &Card, last_use: Option<i64>, limits: &Compr
     (card.status(now) == Status::Active && !is_exempt && days >= allowed).then_some(days)
 }
 
-/// Groups in which every member is close to an earlier one.
-fn groups(vectors: &[Vector], related_above: f32) -> Vec<Vec<usize>> {
+/// Groups in which every member is close to an earlier one. A shared word brings two texts closer.
+fn groups(items: &[Item], vectors: &[Vector], related_above: f32) -> Vec<Vec<usize>> {
+    let terms: Vec<HashSet<_>> = items.iter().map(|item| terms(&item.text).into_iter().collect()).collect();
     let (mut groups, mut taken, mut cosines) = (Vec::new(), vec![false; vectors.len()], vec![0.0; vectors.len()]);
     while let Some(first) = taken.iter().position(|taken| !taken) {
         let (mut group, mut visited) = (vec![first], 0);
@@ -34,7 +38,8 @@ fn groups(vectors: &[Vector], related_above: f32) -> Vec<Vec<usize>> {
         while let Some(&member) = group.get(visited) {
             vectors[member].cosines(vectors, &mut cosines);
             let close = crate::index::best(cosines.iter().copied(), LARGEST_GROUP - group.len(), |other| {
-                !taken[other] && cosines[other] > related_above
+                let is_near = cosines[other] > related_above - SHARED_WORD && !taken[other];
+                is_near && (cosines[other] > related_above || !terms[member].is_disjoint(&terms[other]))
             });
             for (other, _) in close {
                 taken[other] = true;
@@ -65,7 +70,7 @@ pub fn run(shift: &mut Shift, limits: &Compress, tell: Tell) -> Result<()> {
             let (still, days): (Vec<_>, Vec<_>) = still.filter_map(|card| Some((card, unused(draft, &card)?))).unzip();
             let items = draft.items(&still)?;
             let vectors = draft.vectors(items.iter().map(|item| item.text.as_str()))?;
-            for mut group in groups(&vectors, limits.related_above) {
+            for mut group in groups(&items, &vectors, limits.related_above) {
                 group.sort_by_key(|&member| (Reverse(items[member].importance), member));
                 let originals: Vec<_> = group.iter().map(|&member| items[member].clone()).collect();
                 let digest = (group.len() > 1).then(|| draft.digest(&originals, limits.digest_length)).transpose()?;

@@ -8,6 +8,7 @@ mod item;
 mod message;
 mod operation;
 mod people;
+mod record;
 
 pub use card::{Card, Filter};
 pub use describe::minute_of;
@@ -17,3 +18,4 @@ pub use item::{CORE_IMPORTANCE, Edit, Item, Proposal, Source, checked_text, day_
 pub use message::{Entry, LONGEST_MESSAGE, Message, Said};
 pub use operation::{Change, Operation, Revision, Run};
 pub use people::{Caller, Name, Reader};
+pub use record::{EXPORT_FORMAT, Record, Usage};

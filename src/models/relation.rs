@@ -8,15 +8,17 @@ use super::Models;
 use super::encoder::States;
 use super::head::Head;
 use crate::error::Result;
-use crate::text::particulars::differ_in_particulars;
+use crate::text::particulars::{Figures, differ_in_particulars, figures};
 use crate::text::words::{looks_english, stem};
 
 const LAYERS: [usize; 3] = [6, 10, 12];
+/// Once each, the few features of figures would be lost among the thousands from the reader.
+const FIGURE_COPIES: usize = 8;
 /// Beyond this the reader would see only a statement's start, and could miss the difference.
 const LONGEST_PAIR_BYTES: usize = 480;
 /// A wrong merge hides a fact and a wrong replacement asks to retire one, so both need more than a majority.
-const SAME_ABOVE: f32 = 0.9;
-const REPLACES_ABOVE: f32 = 0.65;
+const SAME_ABOVE: f32 = 0.82;
+const REPLACES_ABOVE: f32 = 0.58;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -55,7 +57,10 @@ impl Models {
         let halves = self.reader()?.encode(&both_ways, &LAYERS, |number, states| {
             let novel = novel_tokens(states, both_ways[number]);
             let [early, late] = [0, 1].map(|layer| states.mean(layer, novel.iter().copied()));
-            [early, late, states.mean(1, states.within(1, 0..usize::MAX)), states.token(2, 0).to_vec()].concat()
+            let Figures { shared, own: [first, second] } = figures(both_ways[number].0, both_ways[number].1);
+            let figures = [shared, first, second, first && second, shared && !first && !second].map(f32::from);
+            let whole = states.mean(1, states.within(1, 0..usize::MAX));
+            [early, late, whole, states.token(2, 0).to_vec(), figures.repeat(FIGURE_COPIES)].concat()
         })?;
         Ok(halves.chunks(2).map(<[_]>::concat).collect())
     }

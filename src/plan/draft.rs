@@ -129,10 +129,20 @@ impl<'a> Draft<'a> {
         Ok(id)
     }
 
+    /// Plans an item from an export as it stands there, under an id that was claimed for it.
+    pub fn adopt(&mut self, item: Item) -> Result<()> {
+        if !self.engine.is_unused(item.id) {
+            return Err(Error::new(ErrorKind::Conflict, format!("the id {} was taken meanwhile", item.id))
+                .hint("ingest the export again"));
+        }
+        self.place(item, "restored", true);
+        Ok(())
+    }
+
     /// Plans an item exactly as given. It must have been loaded, unless it is new.
     pub(super) fn place(&mut self, mut item: Item, what: &str, exists: bool) {
         let stored = self.read.get(&item.id);
-        item.version = stored.map_or(0, |stored| stored.item.version) + 1;
+        item.version = stored.map_or(item.version.max(1), |stored| stored.item.version.saturating_add(1));
         let earlier = self.planned.remove(&item.id);
         let vector =
             earlier.as_ref().filter(|earlier| earlier.item.text == item.text).and_then(|earlier| earlier.vector);

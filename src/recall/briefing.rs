@@ -18,6 +18,8 @@ const OPENING: &str = "<dormouse-memory>\n";
 const CLOSING: &str = "</dormouse-memory>\n";
 const SMALLEST_BUDGET: usize = 40;
 const LONGEST_LINE: usize = 1200;
+/// What comes with every prompt, unasked, must fit better than what is searched for.
+const UNASKED_MATCH: u8 = 30;
 const NEAR_DAYS: i64 = 7;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +31,10 @@ pub struct BriefingFor {
     pub project: Option<String>,
     /// Only what fits the query, for an agent that has had the rest already.
     pub only_relevant: bool,
+}
+
+impl BriefingFor {
+    pub const USUAL_BUDGET: usize = 2000;
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -150,7 +156,8 @@ pub fn briefing(engine: &Engine, caller: &Caller, wish: &BriefingFor) -> Result<
     }
     let filter = Filter { project: wish.project.clone(), or_everywhere: true, ..Filter::default() };
     let query = wish.query.as_deref().filter(|query| !query.trim().is_empty());
-    let hits = query.map(|query| search(engine, caller, query, &filter, 8, false)).transpose()?.unwrap_or_default();
+    let mut hits = query.map(|query| search(engine, caller, query, &filter, 8, false)).transpose()?.unwrap_or_default();
+    hits.retain(|hit| !wish.only_relevant || hit.percent >= UNASKED_MATCH);
     let hit_ids: HashSet<_> = hits.iter().map(|hit| hit.item.id).collect();
     let standing =
         if wish.only_relevant { Vec::new() } else { standing_cards(engine, caller, wish.project.as_deref())? };

@@ -1,23 +1,15 @@
-//! Takes in batches of messages, and the statements of Markdown files.
+//! Takes in batches of messages.
 
-use std::collections::{HashMap, HashSet};
+use jiff::Timestamp;
 
-use super::{Import, Imported, Ingest, Ingested, Serve, Session};
+use super::{Ingest, Ingested, Serve, Session};
 use crate::engine::Searchable;
 use crate::error::{Error, Result};
-use crate::memory::{
-    Action, Entry, Item, ItemId, Kind, LONGEST_MESSAGE, Layer, Message, Policy, Proposal, Said, Source, Status,
-    checked_text,
-};
-use crate::plan::{Draft, Shift, Standing};
-use crate::text::phrasing::is_status_line;
-use crate::text::words::{fingerprint, hash, normalized, short_fingerprint};
-use crate::text::{dates, secrets};
+use crate::memory::{Caller, LONGEST_MESSAGE, Message, Role, Said};
+use crate::text::secrets;
+use crate::text::words::fingerprint;
 
 pub const MOST_MESSAGES_A_REQUEST: usize = 1000;
-const ENTRIES_A_BATCH: usize = 256;
-/// A new line this like one that has gone from the same file is an edit of it.
-const EDITED_ABOVE: f32 = 0.6;
 
 impl Serve for Ingest {
     fn serve(self, Session { engine, caller, .. }: &Session) -> Result<Ingested> {
@@ -29,145 +21,56 @@ impl Serve for Ingest {
             return Err(Error::usage(limit).hint("send less at a time"));
         }
         let (now, count) = (engine.now().timestamp(), self.messages.len());
-        let stored = |Message { conversation, id, role, speaker, at, text, channel, project }| {
-            let masked = secrets::mask(&text).into_owned();
-            // Ids repeat between files, so the text is part of what identifies a message.
-            let when = at.map(|at: jiff::Timestamp| at.as_second().to_string()).unwrap_or_default();
-            let print = fingerprint(&[&caller.person, &conversation, &id, &when, &masked]) as i128 >> 1;
-            let at = at.and_then(|at| jiff::Timestamp::from_microsecond(at.as_microsecond()).ok()).unwrap_or(now);
-            let speaker =
-                speaker.or_else(|| (caller.public && role == crate::memory::Role::User).then(|| "someone".into()));
-            let (person, workspace, agent, is_masked) =
-                (caller.person.clone(), caller.workspace.clone(), caller.agent.clone(), masked != text);
-            (
-                print,
-                is_masked,
-                Said {
-                    key: 0,
-                    person,
-                    workspace,
-                    agent,
-                    conversation,
-                    message: id,
-                    role,
-                    speaker,
-                    at,
-                    text: masked,
-                    channel,
-                    project,
-                },
-            )
+        // Ids repeat between files, so the text is part of what identifies a message.
+        let print = |said: &Said, at: Option<Timestamp>| {
+            let at = at.map(|at| at.as_second().to_string()).unwrap_or_default();
+            fingerprint(&[&said.person, &said.conversation, &said.message, &at, &said.text]) as i128 >> 1
+        };
+        let stored = |Message { conversation, id: message, role, speaker, at: given, text, channel, project }| {
+            let (masked, Caller { person, workspace, agent, public }) =
+                (secrets::mask(&text).into_owned(), caller.clone());
+            let at = given.and_then(|at| Timestamp::from_microsecond(at.as_microsecond()).ok()).unwrap_or(now);
+            let speaker = speaker.or_else(|| (public && role == Role::User).then(|| "someone".into()));
+            let is_masked = masked != text;
+            let said = Said {
+                key: 0,
+                person,
+                workspace,
+                agent,
+                conversation,
+                message,
+                role,
+                speaker,
+                at,
+                text: masked,
+                channel,
+                project,
+            };
+            (print(&said, given), is_masked, said)
         };
         let mut messages: Vec<_> = self.messages.into_iter().map(stored).collect();
 
         let writer = engine.writer();
-        let mut seen = engine.store.seen(&messages.iter().map(|message| message.0).collect::<Vec<_>>())?;
-        messages.retain(|message| seen.insert(message.0));
+        // A message that came without a time is also known by the one that it got, which its export will have.
+        let both = |(first, _, said): &(i128, bool, Said)| [*first, print(said, Some(said.at))];
+        let mut prints: Vec<_> = messages.iter().flat_map(both).collect();
+        prints.dedup();
+        let mut seen = engine.store.seen(&prints)?;
+        prints.clear();
+        messages.retain(|message| {
+            let is_new = !seen.contains(&message.0);
+            prints.extend(both(message).into_iter().filter(|&print| is_new && seen.insert(print)));
+            is_new
+        });
         let masked = messages.iter().filter(|message| message.1).count();
-        let (prints, mut messages): (Vec<_>, Vec<_>) =
-            messages.into_iter().map(|(print, _, said)| (print, said)).unzip();
+        let mut messages: Vec<_> = messages.into_iter().map(|(.., said)| said).collect();
         if !self.dry_run && !messages.is_empty() {
-            writer.add_messages(&mut messages, &prints)?;
+            writer.add_messages(&mut messages, &prints, self.reflected)?;
         }
         drop(writer);
         if !self.dry_run {
             drop(engine.corpus(Searchable::Messages)?);
         }
         Ok(Ingested { added: messages.len(), known: count - messages.len(), masked })
-    }
-}
-
-impl Import {
-    fn item(&self, session: &Session, entry: &Entry) -> Result<Item> {
-        let now = session.engine.now();
-        let noon = entry.day.map(|day| day.at(12, 0, 0, 0).to_zoned_datetime(now.time_zone().clone())).transpose()?;
-        let said = noon.filter(|noon| noon.date() != now.date()).unwrap_or(now.clone());
-        let is_note = entry.day.is_some() && !self.curated;
-        let (layer, kind) = if is_note { (Layer::Note, Kind::Event) } else { (Layer::LongTerm, Kind::Fact) };
-        let mut item = Item::new(&session.caller, checked_text(&entry.text)?, layer, kind, now.timestamp());
-        item.sources.push(Source::Line { file: self.file.clone(), line: entry.line, at: said.timestamp() });
-        // Without the day on which a line was written, "by Friday" cannot be dated.
-        item.expires_at = entry.day.and_then(|_| dates::expiry(&item.text, &said));
-        item.confidence = if self.curated { 0.9 } else { 0.7 };
-        item.reason = format!("written in {}", self.file.rsplit('/').next().unwrap_or_default());
-        Ok(item)
-    }
-}
-
-/// Marks `id` as replacing the removed line that it most resembles, if it is an edit of one.
-fn link_edit(draft: &mut Draft, id: ItemId, vector: &crate::index::Vector, removed: &HashSet<ItemId>) -> Result<()> {
-    let (mut item, now) = (draft.get(id)?, draft.instant());
-    if removed.is_empty() || !item.proposes(Action::Add) {
-        return Ok(());
-    }
-    let is_removed = |card: &crate::memory::Card| {
-        removed.contains(&card.id()) && card.id() != id && card.stands(now) && !card.disputed
-    };
-    if let Some((old, _)) = draft.nearest(vector, EDITED_ABOVE, 1, is_removed)?.pop() {
-        item.replaces.push(old.id());
-        item.proposal = Proposal::to(Action::Replace, format!("its line was edited, so it would replace {}", old.id()));
-        draft.put(item, "proposed")?;
-    }
-    Ok(())
-}
-
-impl Serve for Import {
-    fn serve(self, session: &Session) -> Result<Imported> {
-        let engine = session.engine;
-        let file = short_fingerprint(&[&session.caller.person, &self.file]);
-        let mut known = engine.store.file_lines(file)?;
-        // The items of an import that was undone are gone, and their lines count as new.
-        known.retain(|_, id| *id == ItemId(0) || engine.catalog().card(*id).is_some());
-        let line = |entry: &Entry| hash(&format!("{:?} {}", entry.day, normalized(&secrets::mask(&entry.text))));
-        let mut present = HashSet::new();
-        let entries =
-            self.entries.iter().filter(|entry| !is_status_line(&entry.text)).map(|entry| (line(entry), entry));
-        let new: Vec<_> = entries.filter(|(line, _)| present.insert(*line) && !known.contains_key(line)).collect();
-        let (mut kept, gone): (HashMap<_, _>, HashMap<_, _>) =
-            known.iter().partition(|(line, _)| present.contains(line));
-        let removed: HashSet<ItemId> = gone.values().copied().collect();
-
-        let mut shift = Shift::new(engine, session.operation("ingest", "of a Markdown file"), self.dry_run);
-        for batch in new.chunks(ENTRIES_A_BATCH) {
-            let items = batch.iter().map(|(_, entry)| self.item(session, entry)).collect::<Result<Vec<_>>>()?;
-            let vectors = shift.draft.vectors(items.iter().map(|item| item.text.as_str()))?;
-            shift.batch(|draft| {
-                draft.lines.file = file;
-                for ((item, vector), (line, _)) in items.iter().zip(&vectors).zip(batch) {
-                    let is_free_note = item.layer == Layer::Note && engine.settings().review != Policy::All;
-                    let is_saved = is_free_note || (self.curated && known.is_empty());
-                    let id = draft.take_in(
-                        item.clone(),
-                        vector,
-                        if is_saved { Standing::Saved } else { Standing::Proposed },
-                    )?;
-                    id.map(|id| link_edit(draft, id, vector, &removed)).transpose()?;
-                    draft.lines.added.push((*line, id.unwrap_or(ItemId(0))));
-                }
-                kept.extend(draft.lines.added.iter().copied());
-                Ok(())
-            })?;
-        }
-        let still_written: HashSet<ItemId> = kept.into_values().collect();
-        shift.batch(|draft| {
-            (draft.lines.file, draft.lines.removed) = (file, gone.keys().copied().collect());
-            draft.load(removed.iter().copied())?;
-            for &id in removed.difference(&still_written) {
-                let is_ours = |source: &Source| matches!(source, Source::Line { file, .. } if *file == self.file);
-                let Some(mut item) = draft.find(id)?.filter(|item| item.sources.iter().all(is_ours)) else { continue };
-                if item.disputed || item.pinned || !item.status.is_live() {
-                    continue;
-                }
-                if item.status == Status::Pending {
-                    item.set_status(Status::Lapsed, "its line was removed");
-                    draft.put(item, "lapsed")?;
-                } else {
-                    item.proposal = Proposal::to(Action::Archive, "its line was removed");
-                    draft.put(item, "proposed to archive")?;
-                }
-            }
-            Ok(())
-        })?;
-        Ok(Imported { changes: shift.changes, known: present.len() - new.len() })
     }
 }

@@ -1,5 +1,6 @@
 //! Serves typed requests, the same way in-process and behind the socket, and decides who may do what.
 
+mod importing;
 mod ingesting;
 mod jobs;
 mod log;
@@ -10,6 +11,7 @@ mod requests;
 mod restore;
 mod review;
 mod server;
+mod transfer;
 pub mod wire;
 mod writing;
 

@@ -8,8 +8,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::jobs::JobStatus;
-use crate::memory::{Change, Item, ItemId, Layer, Operation, Said, day_of};
-pub use crate::store::Usage;
+use crate::memory::{Change, Item, ItemId, Layer, Operation, Said, Usage, day_of};
 use crate::text::display::{clipped, counted};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,13 +1,15 @@
 //! Every request with its reply. The same types travel in-process and over the socket.
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::Session;
 use super::replies::{Day, Detail, Health, Imported, Ingested, Learning, Listing, Undone};
+use super::transfer::Page;
 use crate::error::Result;
 use crate::jobs::{JobStatus, Report};
-use crate::memory::{Change, Edit, Entry, Filter, Item, ItemId, Layer, Message, Operation, Scope};
+use crate::memory::{Change, Edit, Entry, Filter, Item, ItemId, Layer, Message, Operation, Scope, Usage};
 use crate::plan::Verdict;
 use crate::recall::{Briefing, BriefingFor, Hit, Queue, Quote};
 
@@ -93,9 +95,16 @@ requests! {
     Anyone: Amend { id: ItemId, edit: Edit, if_version: Option<u32>, asked: bool } -> Item;
     Anyone: Apply { verb: Verb, ids: Vec<ItemId>, asked: bool } -> Vec<Item>;
 
-    Anyone: Ingest { messages: Vec<Message>, dry_run: bool } -> Ingested;
+    Anyone: Ingest { messages: Vec<Message>, dry_run: bool, reflected: bool } -> Ingested;
     /// The whole of a Markdown file. `file` only names it.
     People: Import { file: String, curated: bool, entries: Vec<Entry>, dry_run: bool } -> Imported;
+
+    People: ExportMessages { after: u64 } -> Page;
+    People: ExportItems { after: u64 } -> Page;
+    /// For each id and creation time in an export: its id here, and whether it has yet to be restored.
+    People: ClaimIds { items: Vec<(ItemId, Timestamp)>, dry_run: bool } -> Vec<(ItemId, bool)>;
+    /// Each item under its claimed id, beside its id in the export.
+    People: RestoreItems { items: Vec<(ItemId, Item, Usage)> } -> ();
 
     /// Most recently said first.
     Anyone: List { filter: Filter, limit: Option<usize> } -> Listing;

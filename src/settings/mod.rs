@@ -3,6 +3,7 @@
 mod home;
 mod jobs;
 
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
@@ -77,22 +78,26 @@ pub fn read_text(path: &Path) -> Result<String> {
     }
 }
 
-/// Readers see the old file or the new one, never a part. A link is followed, and the file keeps its mode.
 pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let written = || -> Result<()> {
+    replace_file(path, |file| Ok(file.write_all(contents.as_ref())?))
+}
+
+/// Readers see the old file or the new one, never a part. A link is followed, and the file keeps its mode.
+pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
+    let written = || -> Result<T> {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-        file.write_all(contents.as_ref())?;
+        let result = write(file.as_file_mut())?;
         if let Ok(existing) = path.metadata() {
             file.as_file().set_permissions(existing.permissions())?;
         }
         file.as_file().sync_all()?;
-        Ok(file.persist(path).map(drop)?)
+        Ok(file.persist(path).map(|_| result)?)
     };
     written().doing(format!("write {}", path.display()))
 }
 
-fn parsed<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+pub fn parsed<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let line =
             error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());

@@ -47,7 +47,8 @@ impl Store {
         Ok(seen)
     }
 
-    pub fn add_messages(&self, messages: &[Said], fingerprints: &[i128]) -> Result<()> {
+    /// `reflected` says that they have been read already, in the store that they were exported from.
+    pub fn add_messages(&self, messages: &[Said], fingerprints: &[i128], reflected: bool) -> Result<()> {
         self.write(|connection| {
             append(connection, "messages", messages, |table, said| {
                 let Said {
@@ -69,6 +70,8 @@ impl Store {
                     project
                 ])
             })?;
+            let read = messages.iter().filter(|_| reflected);
+            append(connection, "reflected", read, |table, said| table.append_row([said.key, 0]))?;
             append(connection, "seen", fingerprints, |table, fingerprint| table.append_row([fingerprint]))
         })
     }

@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 pub use self::lines::LineChanges;
 pub use self::messages::Unread;
 pub use self::revisions::{Commit, Wording};
-pub use self::usage::{Usage, Use};
+pub use self::usage::Use;
 use crate::error::{Doing, Error, Result};
 
 /// The steps from an empty file to the current format, which is their number.

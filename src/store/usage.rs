@@ -4,24 +4,16 @@ use std::collections::HashMap;
 
 use duckdb::params;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 use super::{Store, append, instant};
 use crate::error::Result;
-use crate::memory::ItemId;
+use crate::memory::{ItemId, Usage};
 
 pub struct Use {
     pub item: ItemId,
     pub at: Timestamp,
     /// The local day, as the number yyyymmdd.
     pub day: i32,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Usage {
-    pub times: u32,
-    pub days: u32,
-    pub last: Option<Timestamp>,
 }
 
 impl Store {

@@ -6,6 +6,7 @@ pub mod display;
 pub mod particulars;
 pub mod passages;
 pub mod phrasing;
+mod quantities;
 pub mod requests;
 pub mod secrets;
 pub mod words;

@@ -2,28 +2,24 @@
 
 use std::collections::BTreeSet;
 
+use super::quantities::{Quantity, quantities};
 use super::words::{is_stop_word, words};
 
-const SMALL_NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
 const CALENDAR: &str = "monday tuesday wednesday thursday friday saturday sunday january february march april may june \
     july august september october november december";
 
-/// Each run of digits without its leading zeros. Afternoon hours count from one, and full hours have no minutes.
-fn figures(text: &str) -> BTreeSet<String> {
-    let mut found = BTreeSet::new();
-    for word in words(text) {
-        found.extend(SMALL_NUMBERS.split(' ').position(|name| name == word).map(|number| number.to_string()));
-    }
-    for run in text.split(|c: char| !c.is_ascii_digit() && !matches!(c, ':' | ',' | '.')) {
-        let run = run.trim_end_matches([':', ',', '.']).replace(',', "");
-        if let Some((Ok(hour), minutes)) = run.split_once(':').map(|(hour, minutes)| (hour.parse::<u8>(), minutes)) {
-            let hour = (hour % 24 + 11) % 12 + 1;
-            found.insert(if minutes == "00" { hour.to_string() } else { format!("{hour}.{minutes}") });
-        } else if !run.is_empty() {
-            found.insert(run.trim_start_matches('0').trim_end_matches(".00").to_owned());
-        }
-    }
-    found
+/// How the quantities of two statements compare.
+pub struct Figures {
+    pub shared: bool,
+    /// Whether the first, and the second, has one that the other lacks.
+    pub own: [bool; 2],
+}
+
+pub fn figures(a: &str, b: &str) -> Figures {
+    let (a, b) = (quantities(a), quantities(b));
+    let is_in = |quantity: &Quantity, others: &[Quantity]| others.iter().any(|other| quantity.equals(other));
+    let own = [(&a, &b), (&b, &a)].map(|(ours, theirs)| ours.iter().any(|quantity| !is_in(quantity, theirs)));
+    Figures { shared: a.iter().any(|quantity| is_in(quantity, &b)), own }
 }
 
 fn calendar_words(text: &str) -> BTreeSet<String> {
@@ -45,11 +41,10 @@ fn has_own_name(text: &str, other: &str) -> bool {
 
 /// Whether each statement has a figure, a day or a name where the other has a different one.
 pub fn differ_in_particulars(a: &str, b: &str) -> bool {
-    let exchanged = |of: fn(&str) -> BTreeSet<String>| {
-        let (a, b) = (of(a), of(b));
-        !a.is_subset(&b) && !b.is_subset(&a)
-    };
-    exchanged(figures) || exchanged(calendar_words) || (has_own_name(a, b) && has_own_name(b, a))
+    let (days, other_days) = (calendar_words(a), calendar_words(b));
+    figures(a, b).own == [true; 2]
+        || (!days.is_subset(&other_days) && !other_days.is_subset(&days))
+        || (has_own_name(a, b) && has_own_name(b, a))
 }
 
 #[cfg(test)]

@@ -20,8 +20,11 @@ static LEAD_IN: LazyLock<Regex> = LazyLock::new(|| {
         r"speaking of [^,.]{1,60}, *)+|^so (?P<rest>(?:i|we|my|our|the)\b)"
     ))
 });
-static TAIL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?:[ ,;:–—-]+(?:btw|by the way|fyi|lol|haha|thanks|thx|tho|though))*[ ,;:–—-]*[.!]?$"));
+static TAIL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?:[ ,;:–—-]+(?:btw|by the way|fyi|don['’]t let me forget|lol|haha|thanks|thx|tho|though))*[ ,;:–—-]*[.!]?$",
+    )
+});
 
 /// The clause without its lead-in ("oh and by the way,") and its trailing filler or punctuation.
 pub fn trimmed(clause: &str) -> &str {

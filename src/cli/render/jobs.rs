@@ -36,7 +36,9 @@ pub fn reports(reports: &[Report]) -> String {
 
 pub fn tally(tally: &Tally) -> String {
     let verb = if tally.dry_run { "Would add" } else { "Added" };
-    let mut text = format!("{verb} {} from {}", counted(tally.added, "message"), counted(tally.files, "file"));
+    let items = tally.restored + tally.changes.len();
+    let items = if items > 0 { format!(" and {}", counted(items, "item")) } else { String::new() };
+    let mut text = format!("{verb} {}{items} from {}", counted(tally.added, "message"), counted(tally.files, "file"));
     text += &if tally.known > 0 { format!("; {} known already.\n", tally.known) } else { ".\n".into() };
     text += &changes(&tally.changes, MOST_CHANGES);
     if tally.masked > 0 {

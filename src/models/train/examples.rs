@@ -75,7 +75,9 @@ pub fn statements(folder: &Path) -> Result<Vec<Statement>> {
             text += words;
         }
         text += &marked[copied..];
-        Some(Statement { text, is_reply: reply.is_some(), keep: !marks.is_empty(), marks: Some(marks), held_out })
+        // In a real chat most messages follow the assistant's, so that alone must not look like a correction.
+        let is_reply = reply.is_some() || !crate::text::words::hash(line).is_multiple_of(4);
+        Some(Statement { text, is_reply, keep: !marks.is_empty(), marks: Some(marks), held_out })
     })
 }
 

@@ -101,7 +101,7 @@ pub fn relation_head(models: &Models, folder: &Path) -> Result<String> {
             training.extend(ways.map(|features| Example { features, labels: labels.clone(), weight: 1.0 }));
         }
     }
-    let head = fit(&training, &Recipe { answers: &[3], epochs: 20, input_dropout: 0.4 })?;
+    let head = fit(&training, &Recipe { answers: &[3], epochs: 14, input_dropout: 0.3 })?;
     head.save(&folder.join("relation.safetensors"))?;
 
     let guesses = head.predict(&forwards, &[3])?;

@@ -1,0 +1,11 @@
+//! Tests through the real binary, with the real DuckDB, models, socket and terminal. One binary, since each links slowly.
+
+mod agents;
+mod commands;
+mod console;
+mod daemon;
+mod files;
+mod judgement;
+mod night;
+mod support;
+mod terminal;

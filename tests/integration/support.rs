@@ -1,0 +1,170 @@
+//! A scratch home with a clock of its own.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_dormouse");
+
+pub struct Home {
+    scratch: tempfile::TempDir,
+    now: RefCell<String>,
+    pub zone: &'static str,
+}
+
+pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    // Long enough for a model's first download.
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !is_so() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}
+
+pub fn texts(items: &Value) -> Vec<&str> {
+    items.as_array().unwrap().iter().map(|item| item["text"].as_str().unwrap()).collect()
+}
+
+pub fn id(item: &Value) -> &str {
+    item["id"].as_str().unwrap()
+}
+
+pub fn count(list: &Value) -> usize {
+    list.as_array().unwrap().len()
+}
+
+/// The one item whose text has these words.
+#[track_caller]
+pub fn with(items: &Value, words: &str) -> Value {
+    let found: Vec<_> =
+        items.as_array().unwrap().iter().filter(|item| item["text"].as_str().unwrap().contains(words)).collect();
+    assert_eq!(found.len(), 1, "items with {words:?} among {:?}", texts(items));
+    found[0].clone()
+}
+
+impl Home {
+    pub fn new() -> Self {
+        Self { scratch: tempfile::tempdir().unwrap(), now: RefCell::new("2027-03-10T09:00:00Z".into()), zone: "UTC" }
+    }
+
+    /// Sets the clock to an instant, or to nine in the morning of a day.
+    pub fn at(&self, time: &str) -> &Self {
+        *self.now.borrow_mut() = if time.contains('T') { time.into() } else { format!("{time}T09:00:00Z") };
+        self
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: impl AsRef<[u8]>) -> String {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
+        self.path(name).to_str().unwrap().into()
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn environment(&self) -> [(&'static str, String); 3] {
+        [
+            ("DORMOUSE_HOME", self.path("home").to_str().unwrap().into()),
+            ("DORMOUSE_NOW", self.now.borrow().clone()),
+            ("TZ", self.zone.into()),
+        ]
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(arguments).envs(self.environment()).current_dir(self.scratch.path()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn attempt(&self, arguments: &[&str]) -> Output {
+        self.command(arguments).output().unwrap()
+    }
+
+    #[track_caller]
+    pub fn text(&self, arguments: &[&str]) -> String {
+        let output = self.attempt(arguments);
+        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_str(&self.text(&[&["--json"], arguments].concat())).unwrap()
+    }
+
+    /// What a command says when it fails with this exit code. It still prints one JSON value.
+    #[track_caller]
+    pub fn failure(&self, code: i32, arguments: &[&str]) -> String {
+        let output = self.attempt(&[&["--json"], arguments].concat());
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(code), "{arguments:?}: {said}");
+        serde_json::from_slice::<Value>(&output.stdout).unwrap();
+        said
+    }
+
+    pub fn show(&self, item: &Value) -> Value {
+        self.json(&["show", id(item)])
+    }
+
+    pub fn all(&self) -> Value {
+        self.json(&["list", "--all"])
+    }
+
+    pub fn queue(&self) -> Value {
+        self.json(&["review", "list"])
+    }
+
+    /// Ingests a conversation that takes place now. Lines that start with "< " are the assistant's.
+    pub fn chat(&self, lines: &[&str]) -> String {
+        self.chat_in(None, lines)
+    }
+
+    pub fn chat_in(&self, project: Option<&str>, lines: &[&str]) -> String {
+        let (now, number) = (self.now.borrow().clone(), self.scratch.path().read_dir().unwrap().count());
+        let line = |(place, line): (usize, &&str)| {
+            let (role, text) = line.strip_prefix("< ").map_or(("user", *line), |text| ("assistant", text));
+            let (conversation, id) = (format!("c{number}"), format!("m{number}-{place}"));
+            format!(
+                "{}\n",
+                json!({ "conversation": conversation, "id": id, "role": role, "at": now, "text": text, "project": project })
+            )
+        };
+        let file = self.write(&format!("chat-{number}.jsonl"), lines.iter().enumerate().map(line).collect::<String>());
+        self.json(&["ingest", &file]);
+        file
+    }
+
+    /// Runs the night, and returns every item.
+    pub fn night(&self) -> Value {
+        self.json(&["run", "reflect", "promote", "expire", "compress"]);
+        self.all()
+    }
+
+    pub fn daemon(&self) -> Running {
+        let daemon = Running(self.command(&["daemon"]).stderr(Stdio::null()).spawn().unwrap());
+        wait_until("the daemon serves", || self.json(&["status"])["daemon"] == true);
+        daemon
+    }
+}
+
+/// A process that is killed when the test ends.
+pub struct Running(pub Child);
+
+pub fn signal(process: u32, signal: rustix::process::Signal) {
+    rustix::process::kill_process(rustix::process::Pid::from_raw(process as i32).unwrap(), signal).unwrap();
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
