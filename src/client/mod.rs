@@ -226,7 +226,8 @@ impl Client {
                     Arc::strong_count(owner) == 1 && (wanted.elapsed() > LINGER || Lock::is_asked_for(&home))
                 });
                 if held.is_none() {
-                    return models.unload_idle(LINGER);
+                    models.unload_idle(LINGER);
+                    return crate::models::release_unused_memory();
                 }
             }
         });

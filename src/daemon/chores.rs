@@ -116,7 +116,8 @@ impl Chores {
         }
         self.tidy_at = Instant::now() + TIDY_EVERY;
         let news = engine.news(0, Duration::ZERO);
-        if std::mem::replace(&mut self.news, news) != news {
+        let has_news = std::mem::replace(&mut self.news, news) != news;
+        if has_news {
             self.next_look = Timestamp::MIN;
             // After an edit or a change of model, this embeds in the background what a search would wait for.
             [Searchable::Items, Searchable::Messages]
@@ -124,7 +125,9 @@ impl Chores {
                 .try_for_each(|which| engine.corpus(which).map(drop))?;
         }
         engine.tidy();
-        engine.models.unload_idle(UNLOAD_AFTER);
+        if engine.models.unload_idle(UNLOAD_AFTER) || has_news {
+            crate::models::release_unused_memory();
+        }
         Ok(())
     }
 }

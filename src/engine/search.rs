@@ -10,7 +10,7 @@ use crate::index::{Corpus, Passage, Place};
 use crate::memory::{Name, Said};
 use crate::store::Wording;
 use crate::text::passages::passages;
-use crate::text::words::terms;
+use crate::text::words::{says_when, terms};
 
 /// Documents indexed at a time.
 const PAGE: u64 = 1024;
@@ -54,10 +54,11 @@ fn of_message(said: Said) -> Vec<Unembedded> {
         at: said.at.as_second(),
         ..Place::default()
     };
-    passages(&said.text)
-        .into_iter()
-        .map(|text| Unembedded { place, text: text.into(), labels: String::new() })
-        .collect()
+    let passage = |text: &str| {
+        let place = Place { asks: text.contains('?').into(), is_dated: says_when(text).into(), ..place };
+        Unembedded { place, text: text.into(), labels: String::new() }
+    };
+    passages(&said.text).into_iter().map(passage).collect()
 }
 
 impl Engine {

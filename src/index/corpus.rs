@@ -14,7 +14,7 @@ use crate::text::words::hash;
 
 /// BM25's saturation and length weight, suited to short texts.
 const SATURATION: f32 = 1.2;
-const LENGTH_WEIGHT: f32 = 0.5;
+const LENGTH_WEIGHT: f32 = 0.3;
 /// A posting is a passage's number above this many bits of term count.
 const COUNT_BITS: u32 = 4;
 
@@ -31,7 +31,10 @@ pub struct Place {
     pub at: i64,
     pub item: u32,
     /// How many terms it has.
-    pub length: u32,
+    pub length: u16,
+    /// 1 if it holds a question, and if it says when something happened.
+    pub asks: u8,
+    pub is_dated: u8,
 }
 
 pub struct Passage {
@@ -113,7 +116,7 @@ impl Corpus {
             self.tail.postings.entry(run[0]).or_default().push(number << COUNT_BITS | count);
         }
         self.total_length += terms.len() as u64;
-        self.tail.places.push(Place { length: terms.len() as u32, ..place });
+        self.tail.places.push(Place { length: terms.len() as u16, ..place });
         self.tail.vectors.push(vector);
     }
 
@@ -128,27 +131,48 @@ impl Corpus {
         cosines
     }
 
-    /// Each passage's BM25, where 1 is every term once in a passage of usual length.
-    pub fn words(&self, terms: &[String]) -> Vec<f32> {
+    /// Each term's postings in order, with the term's share of the query by rarity.
+    fn weighted(&self, terms: &[String]) -> Vec<(f32, impl Iterator<Item = u32>)> {
         let mut hashes: Vec<_> = terms.iter().map(|term| hash(term)).collect();
         hashes.sort_unstable();
         hashes.dedup();
-        let size = self.size() as f32;
         let postings: Vec<_> = hashes.into_iter().map(|term| self.postings(term)).collect();
         let rarity = |[saved, tail]: &[&[u32]; 2]| {
             // A term that is nowhere weighs as one that is in one place.
             let holders = (saved.len() + tail.len()).max(1) as f32;
-            (1.0 + (size - holders + 0.5).max(0.5) / (holders + 0.5)).ln()
+            (1.0 + (self.size() as f32 - holders + 0.5).max(0.5) / (holders + 0.5)).ln()
         };
-        let (whole, usual_length) = (postings.iter().map(rarity).sum::<f32>(), self.total_length.max(1) as f32 / size);
-        let mut words = vec![0.0; self.size()];
-        for lists in &postings {
-            let weight = rarity(lists) / whole * (SATURATION + 1.0);
-            for posting in lists.iter().copied().flatten() {
+        let whole: f32 = postings.iter().map(rarity).sum();
+        postings.into_iter().map(|lists| (rarity(&lists) / whole, lists.into_iter().flatten().copied())).collect()
+    }
+
+    /// For each passage, the share of the query that stands in it or within `reach` passages of it.
+    pub fn words_nearby(&self, terms: &[String], reach: usize) -> Vec<f32> {
+        let mut shares = vec![0.0; self.size()];
+        for (weight, postings) in self.weighted(terms) {
+            let mut covered = 0;
+            for passage in postings.map(|posting| (posting >> COUNT_BITS) as usize) {
+                let end = (passage + reach + 1).min(shares.len());
+                shares
+                    .get_mut(covered.max(passage.saturating_sub(reach))..end)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|share| *share += weight);
+                covered = end;
+            }
+        }
+        shares
+    }
+
+    /// Each passage's BM25, where 1 is every term once in a passage of usual length.
+    pub fn words(&self, terms: &[String]) -> Vec<f32> {
+        let (mut words, usual_length) = (vec![0.0; self.size()], self.total_length.max(1) as f32 / self.size() as f32);
+        for (weight, postings) in self.weighted(terms) {
+            for posting in postings {
                 let (passage, count) = ((posting >> COUNT_BITS) as usize, (posting % (1 << COUNT_BITS)) as f32);
                 let Some(score) = words.get_mut(passage) else { continue };
-                let length = 1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * self.place(passage).length as f32 / usual_length;
-                *score += weight * count / (count + SATURATION * length);
+                let length = 1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * f32::from(self.place(passage).length) / usual_length;
+                *score += weight * (SATURATION + 1.0) * count / (count + SATURATION * length);
             }
         }
         words

@@ -12,7 +12,9 @@ use crate::settings::Compress;
 use crate::text::words::terms;
 
 const USUAL_IMPORTANCE: i64 = 6;
-const SHARED_WORD: f32 = 0.15;
+const SHARED_WORD: f32 = 0.28;
+/// Stems that many unrelated memories have in common.
+const EVERYDAY: &[&str] = &["alway", "never", "everi", "prefer", "realli", "today", "befor", "after"];
 const LARGEST_GROUP: usize = 24;
 
 /// For how many days an item has gone unused, if that is long enough to archive it.
@@ -30,7 +32,10 @@ fn unused_days(draft: &Draft, card: &Card, last_use: Option<i64>, limits: &Compr
 
 /// Groups in which every member is close to an earlier one. A shared word brings two texts closer.
 fn groups(items: &[Item], vectors: &[Vector], related_above: f32) -> Vec<Vec<usize>> {
-    let terms: Vec<HashSet<_>> = items.iter().map(|item| terms(&item.text).into_iter().collect()).collect();
+    let telling = |item: &Item| {
+        terms(&item.text).into_iter().filter(|term| term.len() > 4 && !EVERYDAY.contains(&term.as_str())).collect()
+    };
+    let terms: Vec<HashSet<_>> = items.iter().map(telling).collect();
     let (mut groups, mut taken, mut cosines) = (Vec::new(), vec![false; vectors.len()], vec![0.0; vectors.len()]);
     while let Some(first) = taken.iter().position(|taken| !taken) {
         let (mut group, mut visited) = (vec![first], 0);

@@ -74,7 +74,10 @@ pub struct Change {
 
 impl Change {
     pub fn new(what: &str, item: &Item) -> Self {
-        let reason = item.proposal.as_ref().map_or(&item.reason, |proposal| &proposal.reason).clone();
+        let reason = match (item.disputed_by.last(), &item.proposal) {
+            (Some(rival), _) if what == "disputed" => format!("{rival} would replace it"),
+            (_, proposal) => proposal.as_ref().map_or(&item.reason, |proposal| &proposal.reason).clone(),
+        };
         Self { id: item.id, what: what.into(), text: item.text.clone(), reason }
     }
 }

@@ -40,6 +40,15 @@ pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
     dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(f32::MIN_POSITIVE)
 }
 
+/// Hands freed memory back to the system, which glibc does not do by itself for the middle of its heaps.
+pub fn release_unused_memory() {
+    // SAFETY: it has no preconditions.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 impl Default for Models {
     fn default() -> Self {
         Self::new(Box::new(|_, _, _| ()), Precision::fastest())
@@ -72,13 +81,15 @@ impl Models {
         self.encoder(Manifest::built_in(READER))
     }
 
-    /// Frees every model but the search model that has not been wanted for `idle`.
-    pub fn unload_idle(&self, idle: Duration) {
+    /// Frees every model but the search model that has not been wanted for `idle`. Returns whether there was one.
+    pub fn unload_idle(&self, idle: Duration) -> bool {
+        let mut has_freed = false;
         for (name, slot) in self.slots.lock().iter() {
             if let Some(mut slot) = slot.try_lock().filter(|_| [READER, RERANKER].contains(name)) {
-                slot.take_if(|(_, wanted)| wanted.elapsed() > idle);
+                has_freed |= slot.take_if(|(_, wanted)| wanted.elapsed() > idle).is_some();
             }
         }
+        has_freed
     }
 
     /// Each text's direction in the search model's space.

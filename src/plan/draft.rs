@@ -14,7 +14,7 @@ pub(super) struct Planned {
     pub item: Item,
     pub card: Card,
     pub exists: bool,
-    /// The vector of its text, if the index has yet to see that text.
+    /// The vector of a new item, which the index has yet to see.
     pub vector: Option<Vector>,
     what: String,
     reported: bool,
@@ -144,8 +144,7 @@ impl<'a> Draft<'a> {
         let stored = self.read.get(&item.id);
         item.version = stored.map_or(item.version.max(1), |stored| stored.item.version.saturating_add(1));
         let earlier = self.planned.remove(&item.id);
-        let vector =
-            earlier.as_ref().filter(|earlier| earlier.item.text == item.text).and_then(|earlier| earlier.vector);
+        let vector = earlier.as_ref().and_then(|earlier| earlier.vector);
         // The change is named after what matters most: an item's creation, and else anything over a side effect.
         let earlier_matters = stored.is_none() || Self::is_side_effect(what);
         let what = earlier

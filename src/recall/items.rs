@@ -8,10 +8,8 @@ use super::{Query, matcher};
 use crate::engine::{Engine, Searchable};
 use crate::error::Result;
 use crate::index::best;
-use crate::memory::{Caller, Card, Filter, Item, ItemId, Status};
+use crate::memory::{Caller, Card, Filter, Item, ItemId, Kind, Status};
 
-/// Below this an item is not relevant, and is left out even if nothing else is found.
-const RELEVANT: f32 = 0.17;
 /// Without an active item this good, recall turns to those archived for want of use.
 const GOOD: f32 = 0.55;
 /// An item is dropped if the best one matches this many times better.
@@ -24,6 +22,11 @@ pub struct Hit {
     /// From 0 to 100.
     #[serde(rename = "match")]
     pub percent: u8,
+}
+
+/// Below this an item is left out even if nothing else is found. The more there are, the closer one comes by chance.
+fn least_relevance(passages: usize) -> f32 {
+    0.07 + 0.02 * (passages as f32 / 100.0).max(1.0).ln()
 }
 
 /// Either kind of evidence is enough alone. A small share of the query's words counts for little.
@@ -54,19 +57,19 @@ pub fn search(
     let (archived, query) = (matcher(engine, caller, &archived)?, Query::new(engine, query)?);
     let corpus = engine.corpus(Searchable::Items)?;
     let likeness = query.likeness(engine, &corpus);
-    let catalog = engine.catalog();
+    let (catalog, least, instant) = (engine.catalog(), least_relevance(corpus.size()), engine.now().timestamp());
     let find = |wanted: &dyn Fn(&Card) -> bool| -> Vec<(Card, f32)> {
         let card = |passage| {
             let place = corpus.place(passage);
             let card = catalog.card(ItemId(place.item)).filter(|card| card.wording == place.document)?;
-            let is_allowed = candidates || (card.confirmed && !card.status(engine.now().timestamp()).is_refused());
+            let is_allowed = candidates || (card.confirmed && !card.status(instant).is_refused());
             (wanted(card) && is_allowed).then_some(*card)
         };
         let score = |passage: usize| relevance(likeness.meaning[passage], likeness.words[passage]);
         // A long item has many passages, and the final order is not by relevance alone.
         let pool = limit.saturating_mul(3).saturating_add(100);
         let found =
-            best((0..corpus.size()).map(score), pool, |passage| score(passage) >= RELEVANT && card(passage).is_some());
+            best((0..corpus.size()).map(score), pool, |passage| score(passage) >= least && card(passage).is_some());
         let mut met = HashSet::new();
         found
             .into_iter()
@@ -75,13 +78,13 @@ pub fn search(
             .collect()
     };
     let mut found = find(&wanted);
-    let is_good = |(card, score): &(Card, f32)| *score >= GOOD && card.kind != crate::memory::Kind::Digest;
+    let is_good = |(card, score): &(Card, f32)| *score >= GOOD && card.kind != Kind::Digest;
     if filter.statuses.is_empty() && !found.iter().any(is_good) {
         found.extend(find(&|card| card.dormant && archived(card)));
     }
     drop((catalog, corpus));
 
-    let (usage, now) = (engine.usage()?, engine.now().timestamp().as_second());
+    let (usage, now) = (engine.usage()?, instant.as_second());
     let top = found.iter().map(|&(_, score)| score).fold(0.0, f32::max);
     let rank =
         |(card, score): &(Card, f32)| score * standing(card, usage.get(&card.id()).map_or(0, |usage| usage.times), now);

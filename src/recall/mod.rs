@@ -26,7 +26,6 @@ struct Likeness {
     words: Vec<f32>,
 }
 
-/// A query, embedded before any lock on the index is taken.
 struct Query {
     vector: Option<crate::index::Vector>,
     terms: Vec<String>,

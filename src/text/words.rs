@@ -71,6 +71,12 @@ pub fn terms(text: &str) -> Vec<String> {
     terms
 }
 
+/// Whether a text places something in time, as people do in passing.
+pub fn says_when(text: &str) -> bool {
+    const CUES: [&str; 9] = ["yesterday", "last", "ago", "next", "today", "tonight", "tomorrow", "recently", "weekend"];
+    text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| CUES.iter().any(|cue| word.eq_ignore_ascii_case(cue)))
+}
+
 /// What is left of a text without its case, spacing and sentence punctuation. Equal results mean one statement.
 pub fn normalized(text: &str) -> String {
     let words = text.split_whitespace().map(|word| word.trim_end_matches(['.', ',', '!', ';', '。', '！']));

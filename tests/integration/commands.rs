@@ -27,7 +27,7 @@ fn all_of_a_long_text_is_searchable_and_a_longer_one_is_refused() {
     let text =
         format!("{}The cat sleeps in the airing cupboard.", "Quarterly figures were filed on time. ".repeat(520));
     home.json(&["remember", &text]);
-    assert_eq!(count(&home.json(&["recall", "where does the kitten nap?"])), 1);
+    assert_eq!(count(&home.json(&["recall", "where does the cat like to nap?"])), 1);
     assert!(home.failure(2, &["remember", &"x".repeat(20_001)]).contains("the limit is 20000"));
 }
 

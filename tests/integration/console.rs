@@ -125,7 +125,8 @@ fn memories_are_added_searched_and_filtered_without_counting_as_use() {
         .press("\x1b[200~aaa\x1b[201~2n\x1b[200~My bicycle is a Brompton\r自転車 \x1b[2J\x1b[201~\t\tgear\t\t11\r")
         .shows("from 1 to 10");
     terminal.press("\x7f\x0f").shows("tandem");
-    terminal.press("\r").shows("自転車 ␛[2J");
+    terminal.press("\r").shows("Saved");
+    terminal.shows("tandem 自転車 ␛[2J");
     terminal.press("/which bike").shows("1 active");
     terminal.press("\rx").shows("Nothing matches");
     terminal.press("flll\r").shows("1 archived");
@@ -152,9 +153,7 @@ fn the_mouse_reaches_jobs_notes_and_the_log() {
     terminal.press("\rr").shows("reflect: read 1 message, 1 proposed");
     terminal.press("\x1b[<0;5;4Mp").shows("promote is paused");
     terminal.press("3").shows("Signed the lease");
-    terminal.press("/lease\r").shows("▸");
-    terminal.press("3G").shows("Tuesday");
-    terminal.press("kP").shows("promoted");
+    terminal.press("GP").shows("promoted");
     terminal.press("5").shows("promote by hand");
     terminal.press("u").shows("Undid promote");
 }

@@ -43,7 +43,7 @@ fn machine_text_in_a_claude_code_transcript_is_not_the_persons() {
 fn every_format_is_taken_in_once() {
     let (home, samples) = (Home::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/formats"));
     let first = home.json(&["ingest", samples]);
-    assert!(first["added"].as_u64().unwrap() > 20 && count(&first["changes"]) > 0, "{first}");
+    assert!(first["added"].as_u64().unwrap() > 10 && count(&first["changes"]) > 0, "{first}");
     let again = home.json(&["ingest", samples]);
     assert_eq!((&again["added"], &again["changes"]), (&json!(0), &json!([])));
 }

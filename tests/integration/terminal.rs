@@ -28,8 +28,10 @@ impl Terminal {
         ["NO_COLOR", "VISUAL"].into_iter().for_each(|name| command.env_remove(name));
         home.environment().into_iter().for_each(|(name, value)| command.env(name, value));
         variables.iter().for_each(|(name, value)| command.env(name, value));
-        let (child, parser) =
-            (pair.slave.spawn_command(command).unwrap(), Arc::new(Mutex::new(vt100::Parser::new(size(24), size(80), 0))));
+        let (child, parser) = (
+            pair.slave.spawn_command(command).unwrap(),
+            Arc::new(Mutex::new(vt100::Parser::new(size(24), size(80), 0))),
+        );
         let (mut output, screen) = (pair.master.try_clone_reader().unwrap(), parser.clone());
         std::thread::spawn(move || {
             let mut bytes = [0; 1 << 16];

@@ -58,18 +58,18 @@ pub fn draw(frame: &mut Frame, app: &mut App) {
         return preview(frame, body, app);
     }
     let has_search = u16::from(app.tab == Tab::Memories);
-    let rows = if app.tab == Tab::Memories {
-        usize::MAX
-    } else {
-        app.rows().all.len().max(app.offered.len() * usize::from(app.tab == Tab::Review))
+    // The panes keep their sizes while rows are decided or searched for.
+    let (rows, percent) = match app.tab {
+        Tab::Review => (app.offered.len(), 40),
+        Tab::Memories => (usize::MAX, 42),
+        _ => (app.rows().all.len(), 55),
     };
     let [list, details] = if app.rows().selected().is_none() {
         [body, Rect::ZERO]
     } else if body.width >= WIDE && app.tab != Tab::Jobs {
         Layout::horizontal([Constraint::Fill(1); 2]).areas(body)
     } else {
-        let most = usize::from(body.height) * if app.tab == Tab::Review { 2 } else { 3 }
-            / if app.tab == Tab::Review { 5 } else { 6 };
+        let most = usize::from(body.height) * percent / 100;
         Layout::vertical([
             Constraint::Length(rows.saturating_add(2).clamp(3, most.max(3)) as u16 + has_search),
             Constraint::Fill(1),

@@ -14,11 +14,12 @@ use crate::console::form::{FIELDS, Form, Purpose};
 use crate::console::keys;
 use crate::memory::Layer;
 
-const WIDEST: u16 = 76;
+const WIDEST: u16 = 80;
 
-/// Clears a box for `height` lines in the middle of the body.
+/// Dims the body, and clears a box for `height` lines in its middle.
 fn popup(frame: &mut Frame, body: Rect, title: &str, width: u16, height: usize) -> (Rect, Block<'static>) {
     let area = body.centered(Constraint::Length(width), Constraint::Length(height.min(500) as u16 + 2));
+    frame.buffer_mut().set_style(body, Style::reset().dim());
     frame.render_widget(Clear, area);
     (area, pane(title.to_owned()).border_style(Style::new().fg(ACCENT)))
 }

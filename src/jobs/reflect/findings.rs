@@ -83,9 +83,16 @@ pub fn read(engine: &Engine, moments: &[Moment], keep_above: f32) -> Result<Vec<
     let stretches: Vec<_> = stretches.collect();
     let utterance = |&(moment, text): &(&Moment, _)| Utterance { text, is_reply: moment.reply_to().is_some() };
     let judged = engine.models.judge(&stretches.iter().map(utterance).collect::<Vec<_>>())?;
-    let mut findings = Vec::new();
+    let mut findings = Vec::<Finding>::new();
     for ((moment, text), clauses) in stretches.into_iter().zip(judged) {
-        findings.extend(Stretch { engine, moment, text, clauses }.findings(keep_above)?);
+        for finding in (Stretch { engine, moment, text, clauses }).findings(keep_above)? {
+            // "Save that" takes the place of a statement that may have been found by itself.
+            let is_its_echo = |earlier: &Finding| {
+                earlier.item().sources == finding.item().sources && earlier.item().text == finding.item().text
+            };
+            findings.retain(|earlier| !is_its_echo(earlier) || matches!(finding, Finding::Forget(_)));
+            findings.push(finding);
+        }
     }
     Ok(findings)
 }

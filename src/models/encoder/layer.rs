@@ -4,39 +4,11 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use candle_core::{CpuStorage, InplaceOp1, Layout};
-use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_simd::SimdOp;
 
 use super::attention::{Attend, Distances, Scores};
-use super::linear::{Linear, Quantized};
-
-pub struct Norm {
-    pub weight: Vec<f32>,
-    pub bias: Vec<f32>,
-    pub epsilon: f32,
-}
-
-impl Norm {
-    pub fn apply(&self, row: &mut [f32]) {
-        let mean = Sum::new(row).dispatch() / row.len() as f32;
-        let variance = SumSquareSub::new(row, mean).dispatch() / row.len() as f32;
-        let options = NormalizeOptions {
-            pre_scale_bias: mean,
-            scale: (variance + self.epsilon).sqrt().recip(),
-            element_scale: Some(&self.weight),
-            bias: 0.0,
-            element_bias: Some(&self.bias),
-        };
-        Normalize::new_mut(row, options).dispatch();
-    }
-
-    fn add_and_apply(&self, hidden: &mut [f32], update: &[f32]) {
-        for (row, update) in hidden.chunks_exact_mut(self.bias.len()).zip(update.chunks_exact(self.bias.len())) {
-            row.iter_mut().zip(update).for_each(|(value, update)| *value += update);
-            self.apply(row);
-        }
-    }
-}
+use super::linear::{Linear, Products, Then};
+use super::rows::{Input, Norm};
 
 pub struct Layer {
     pub heads: usize,
@@ -54,9 +26,9 @@ pub struct Layer {
 pub struct Scratch {
     projected: Vec<f32>,
     attended: Vec<f32>,
-    expanded: Vec<f32>,
-    update: Vec<f32>,
-    quantized: Quantized,
+    input: Input,
+    expanded: Input,
+    products: Products,
     scores: Scores,
 }
 
@@ -75,10 +47,11 @@ impl InplaceOp1 for Step<'_> {
     fn cpu_fwd(&self, storage: &mut CpuStorage, _: &Layout) -> candle_core::Result<()> {
         let CpuStorage::F32(hidden) = storage else { candle_core::bail!("hidden states must be f32") };
         let layer = self.layer;
-        let width = layer.mix_norm.bias.len();
-        let Scratch { projected, attended, expanded, update, quantized, scores } = &mut *self.scratch.borrow_mut();
+        let (width, precision) = (layer.mix_norm.bias.len(), layer.mix.precision());
+        let Scratch { projected, attended, input, expanded, products, scores } = &mut *self.scratch.borrow_mut();
 
-        layer.project.apply(hidden, projected, quantized);
+        input.fill(hidden, width, precision);
+        layer.project.apply(input, products, Then::Store(projected));
         attended.resize(hidden.len(), 0.0);
         for rows in self.sequences {
             let attend = Attend {
@@ -91,13 +64,12 @@ impl InplaceOp1 for Step<'_> {
             };
             attend.dispatch();
         }
-        layer.mix.apply(attended, update, quantized);
-        layer.mix_norm.add_and_apply(hidden, update);
+        input.fill(attended, width, precision);
+        layer.mix.apply(input, products, Then::AddAndNorm(hidden, &layer.mix_norm));
 
-        layer.expand.apply(hidden, expanded, quantized);
-        Gelu {}.map_mut(expanded);
-        layer.shrink.apply(expanded, update, quantized);
-        layer.shrink_norm.add_and_apply(hidden, update);
+        input.fill(hidden, width, precision);
+        layer.expand.apply(input, products, Then::Activate(expanded));
+        layer.shrink.apply(expanded, products, Then::AddAndNorm(hidden, &layer.shrink_norm));
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 mod attention;
 mod layer;
 mod linear;
+mod rows;
 #[cfg(test)]
 mod tests;
 mod weights;
@@ -18,14 +19,15 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokenizers::{EncodeInput, Encoding, Tokenizer, TruncationParams};
 
-use self::layer::{Layer, Norm, Scratch, Step};
+use self::layer::{Layer, Scratch, Step};
 pub use self::linear::Precision;
+use self::rows::Norm;
 use self::weights::Checkpoint;
 use super::manifest::Manifest;
 use crate::error::{Error, Result};
 
 /// Enough rows to repay loading the weights, and few enough to stay in a core's cache.
-const BATCH_TOKENS: usize = 192;
+const BATCH_TOKENS: usize = 256;
 
 /// Bulk work runs in pools of one thread each. That keeps the matrix kernels from splitting a batch further,
 /// and leaves rayon's shared pool free for a query that arrives meanwhile.

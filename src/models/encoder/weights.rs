@@ -7,8 +7,9 @@ use candle_core::safetensors::MmapedSafetensors;
 use serde::Deserialize;
 
 use super::attention::{Distances, REACH};
-use super::layer::{Layer, Norm};
-use super::linear::{Linear, Precision, Quantized};
+use super::layer::Layer;
+use super::linear::{Linear, Precision, Products, Then};
+use super::rows::{Input, Norm};
 use crate::error::Result;
 
 #[derive(Deserialize)]
@@ -86,12 +87,9 @@ impl Checkpoint {
         };
         let (weight, bias) = (joined("weight")?, joined("bias")?);
         let distances = distances.map(|embeddings| {
-            let mut projected = Vec::new();
-            Linear::new(&weight, bias.clone(), Precision::Float).apply(
-                embeddings,
-                &mut projected,
-                &mut Quantized::default(),
-            );
+            let (mut projected, input) = (Vec::new(), Input { floats: embeddings.to_vec(), ..Input::default() });
+            let exact = Linear::new(&weight, bias.clone(), Precision::Float);
+            exact.apply(&input, &mut Products::default(), Then::Store(&mut projected));
             Distances::new(&projected, width)
         });
         Ok(Layer {

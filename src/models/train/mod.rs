@@ -13,6 +13,8 @@ use super::{Models, Relation, Utterance};
 use crate::error::Result;
 use crate::text::clauses::Clause;
 
+const PAIRS_A_STATEMENT: usize = 8;
+
 fn clause_labels(statement: &Statement, clause: &Clause) -> Vec<Option<usize>> {
     let covers = |mark: &&examples::Mark| {
         let shared = mark.bytes.end.min(clause.bytes.end).saturating_sub(mark.bytes.start.max(clause.bytes.start));
@@ -35,9 +37,19 @@ fn highest(answers: &[Vec<f32>]) -> f32 {
     answers.iter().map(|answers| answers[1]).fold(0.0, f32::max)
 }
 
-/// `transcripts` adds messages that are labelled only as a whole. A first head picks their clauses for a second.
+/// Some messages, such as those of `transcripts`, are labelled only as a whole. A first head picks their clauses.
 pub fn statement_head(models: &Models, folder: &Path, transcripts: Option<&Path>) -> Result<String> {
     let mut statements = examples::statements(&folder.join("examples/statements"))?;
+    // The statements of the pairs are all worth keeping, and as bare as statements come.
+    let pairs = examples::pairs(&folder.join("examples/pairs"))?;
+    let bare = pairs.into_iter().step_by(PAIRS_A_STATEMENT).map(|pair| Statement {
+        is_reply: pair.old.len() % 4 > 0,
+        text: pair.new,
+        keep: true,
+        marks: None,
+        held_out: false,
+    });
+    statements.extend(bare);
     statements.extend(transcripts.map(examples::transcripts).transpose()?.into_iter().flatten());
     let utterances: Vec<_> =
         statements.iter().map(|one| Utterance { text: &one.text, is_reply: one.is_reply }).collect();
@@ -51,18 +63,16 @@ pub fn statement_head(models: &Models, folder: &Path, transcripts: Option<&Path>
             training.push(Example { features, labels: clause_labels(statement, clause), weight: 1.0 });
         }
     }
-    let mut head = fit(&training, &recipe)?;
-    if transcripts.is_some() {
-        for (statement, clauses) in all().filter(|(statement, _)| !statement.held_out && statement.marks.is_none()) {
-            let guesses = answers(&head, clauses)?;
-            for ((clause, features), guess) in clauses.iter().zip(&guesses) {
-                let mut labels = clause_labels(statement, clause);
-                labels[0] = labels[0].or((guess[1] >= highest(&guesses).min(0.8)).then_some(1));
-                training.push(Example { features, labels, weight: 1.0 });
-            }
+    let head = fit(&training, &recipe)?;
+    for (statement, clauses) in all().filter(|(statement, _)| !statement.held_out && statement.marks.is_none()) {
+        let guesses = answers(&head, clauses)?;
+        for ((clause, features), guess) in clauses.iter().zip(&guesses) {
+            let mut labels = clause_labels(statement, clause);
+            labels[0] = labels[0].or((guess[1] >= highest(&guesses).min(0.8)).then_some(1));
+            training.push(Example { features, labels, weight: 1.0 });
         }
-        head = fit(&training, &recipe)?;
     }
+    let head = fit(&training, &recipe)?;
     head.save(&folder.join("statement.safetensors"))?;
 
     let mut report = String::new();
