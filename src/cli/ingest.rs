@@ -42,7 +42,11 @@ impl Cli {
     pub fn source(&self, command: Option<Source>) -> Result<()> {
         let home = &self.client.home;
         let paths = match command {
-            Some(Source::Add { path }) => sources::add(home, &path)?,
+            Some(Source::Add { path }) => {
+                let paths = sources::add(home, &path)?;
+                sources::import_curated(&self.client, &path.canonicalize()?)?;
+                paths
+            }
             Some(Source::Remove { path }) => sources::remove(home, &path)?,
             Some(Source::List) | None => sources::list(home)?,
         };

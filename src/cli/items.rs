@@ -6,6 +6,7 @@ use jiff::civil::Date;
 
 use super::args::New;
 use super::{Cli, id, render};
+use crate::client::export;
 use crate::error::{Error, Result};
 use crate::memory::{Edit, Filter, ItemId, Layer, Status, day_of};
 use crate::recall::BriefingFor;
@@ -75,7 +76,9 @@ impl Cli {
 
     pub fn apply(&self, verb: Verb, ids: Vec<ItemId>) -> Result<()> {
         let items = self.client.call(Apply { verb, ids, asked: true })?;
-        self.out.show(&items, || render::done(verb.words().1, &items, &self.zone))
+        self.out.show(&items, || render::done(verb.words().1, &items, &self.zone))?;
+        // What is to be forgotten must not wait for the night to leave the agents' files.
+        if verb == Verb::Forget { export::refresh(&self.client) } else { Ok(()) }
     }
 
     pub fn forget_about(&self, topic: String, yes: bool) -> Result<()> {

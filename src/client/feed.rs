@@ -57,6 +57,8 @@ pub struct Feed<'a> {
     batch_is_reflected: bool,
     /// An export's items wait for its end, since they refer to each other.
     exported: Vec<(Item, Usage)>,
+    /// False for files that turn up in a followed folder, where an agent may have written them.
+    pub vouched: bool,
     pub tally: Tally,
 }
 
@@ -72,6 +74,7 @@ impl<'a> Feed<'a> {
             batch_bytes: 0,
             batch_is_reflected: false,
             exported: Vec::new(),
+            vouched: true,
             tally: Tally { dry_run, ..Tally::default() },
         })
     }
@@ -106,6 +109,7 @@ impl<'a> Feed<'a> {
                 }
                 self.hold(message, false)?;
             }
+            Event::Exported(_) if !self.vouched => *self.tally.ignored.entry("lines of exports").or_default() += 1,
             Event::Exported(Record::Message { message, reflected }) => {
                 // Only a user's messages are reflected on, so the others fit into either kind of batch.
                 let reflected = if message.role == Role::User { reflected } else { self.batch_is_reflected };
@@ -114,7 +118,13 @@ impl<'a> Feed<'a> {
             Event::Exported(Record::Item { item, uses }) => self.exported.push((*item, uses)),
             Event::Exported(Record::Export { .. }) => {}
             Event::Document { file, curated, entries } => {
-                let imported = self.client.call(Import { file, curated, entries, dry_run: self.tally.dry_run })?;
+                let imported = self.client.call(Import {
+                    file,
+                    curated,
+                    vouched: self.vouched,
+                    entries,
+                    dry_run: self.tally.dry_run,
+                })?;
                 self.tally.known += imported.known;
                 self.tally.changes.extend(imported.changes);
             }

@@ -39,6 +39,14 @@ pub fn add(home: &Home, path: &Path) -> Result<Vec<PathBuf>> {
     save(home, paths)
 }
 
+/// Takes in the `MEMORY.md` files that are there now as the person's own. Later ones are only proposed.
+pub fn import_curated(client: &Client, path: &Path) -> Result<()> {
+    let (mut feed, files) = (Feed::new(client, &[], false)?, ingest::files(path)?);
+    let mut curated =
+        files.iter().filter(|file| file.file_name().is_some_and(|name| name.eq_ignore_ascii_case("MEMORY.md")));
+    curated.try_for_each(|file| feed.file(file, &|_| ()).map(drop))
+}
+
 pub fn remove(home: &Home, path: &Path) -> Result<Vec<PathBuf>> {
     let (path, mut paths) = (path.canonicalize().or_else(|_| std::path::absolute(path))?, list(home)?);
     let unknown =
@@ -59,6 +67,7 @@ pub fn catch_up(client: &Client) -> Result<Option<Tally>> {
     let known: Stamps =
         fs::read(&stamps_file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
     let (mut feed, mut stamps) = (Feed::new(client, &[], false)?, Stamps::new());
+    feed.vouched = false;
     for source in sources {
         let files =
             ingest::files(&source).inspect_err(|cause| feed.skip(source.display().to_string(), cause.to_string()));
@@ -68,7 +77,10 @@ pub fn catch_up(client: &Client) -> Result<Option<Tally>> {
             };
             let name = file.to_string_lossy().into_owned();
             if known.get(&name) != Some(&stamp) {
-                feed.file(&file, &|_| ())?;
+                // Mending a file's permissions changes neither its size nor its time.
+                if feed.file(&file, &|_| ())?.is_some() && fs::File::open(&file).is_err() {
+                    continue;
+                }
             }
             stamps.insert(name, stamp);
         }

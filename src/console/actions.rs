@@ -129,7 +129,8 @@ impl App {
             Action::GoTo(tab) => {
                 self.tab = tab;
                 self.open(Mode::Browse);
-                self.load(false);
+                // Whoever opens the log is looking for what has just happened.
+                self.load(tab == Tab::Log);
             }
             Action::Help => self.open(Mode::Help),
             Action::Quit => self.is_done = true,

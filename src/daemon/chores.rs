@@ -24,8 +24,8 @@ pub struct Chores {
     /// The schedule is looked at again at this time, or when there is news.
     next_look: Timestamp,
     news: u64,
-    /// The revision that the kept Markdown shows.
-    exported: Option<u64>,
+    /// The revision and the day that the kept Markdown shows.
+    exported: Option<(u64, jiff::civil::Date)>,
     last_message: u64,
     settled_at: Instant,
     tidy_at: Instant,
@@ -69,9 +69,10 @@ impl Chores {
     fn follow(&mut self) -> Result<()> {
         if Instant::now() >= self.follow_at {
             self.follow_at = Instant::now() + FOLLOW_EVERY;
-            let revision = self.owner.service.engine.latest().revision;
-            if self.exported.replace(revision) != Some(revision) {
-                export::refresh(&self.client).unwrap_or_else(|error| tracing::error!(%error));
+            let state = Some((self.owner.service.engine.latest().revision, self.owner.service.engine.now().date()));
+            if self.exported != state {
+                self.exported =
+                    export::refresh(&self.client).inspect_err(|error| tracing::error!(%error)).ok().and(state);
             }
             if let Some(tally) = sources::catch_up(&self.client)?.filter(|tally| tally.files > 0) {
                 tracing::info!(

@@ -54,7 +54,7 @@ impl Engine {
         Home::create(&home.index_folder())?;
         let mut catalog = Catalog::open(home.index_folder().join("catalog"), store.identity, latest.revision);
         store.replay(catalog.stamp, latest.revision, |revision| catalog.apply(revision))?;
-        Ok(Self {
+        let engine = Self {
             home: home.clone(),
             store,
             models,
@@ -69,7 +69,11 @@ impl Engine {
             writing: Mutex::new(()),
             news: (Mutex::new(fastrand::u32(..).into()), Condvar::new()),
             stopping: AtomicBool::new(false),
-        })
+        };
+        if latest.operation + latest.message == 0 {
+            engine.first_used()?;
+        }
+        Ok(engine)
     }
 
     pub fn settings(&self) -> Arc<Settings> {

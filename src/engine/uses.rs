@@ -31,10 +31,19 @@ impl Engine {
         self.count(items.into_iter().map(|item| (item, now)))
     }
 
+    pub fn note_briefed(&self, items: impl IntoIterator<Item = ItemId>) -> Result<()> {
+        let (at, mut totals) = (self.clock.now(), self.usage()?);
+        for item in items {
+            totals.entry(item).or_default().briefed = Some(at);
+            self.uses.unsaved.lock().push(Use { item, at, day: None });
+        }
+        Ok(())
+    }
+
     /// An export holds only totals, so the uses are spread over the days before the last one.
     pub fn restore_usage(&self, totals: &[(ItemId, Usage)]) -> Result<()> {
         const MOST_TIMES: u32 = 100_000;
-        self.count(totals.iter().flat_map(|&(item, Usage { times, days, last })| {
+        self.count(totals.iter().flat_map(|&(item, Usage { times, days, last, .. })| {
             let before =
                 move |earlier: u32| SignedDuration::from_hours(24 * i64::from(earlier.min(days.saturating_sub(1))));
             (0..times.min(MOST_TIMES))
@@ -50,7 +59,7 @@ impl Engine {
             usage.days += u32::from(usage.last.is_none_or(|last| day_of(last, &zone) != date));
             (usage.times, usage.last) = (usage.times + 1, Some(at));
             let day = i32::from(date.year()) * 10_000 + i32::from(date.month()) * 100 + i32::from(date.day());
-            self.uses.unsaved.lock().push(Use { item, at, day });
+            self.uses.unsaved.lock().push(Use { item, at, day: Some(day) });
         }
         Ok(())
     }

@@ -131,7 +131,8 @@ impl Runner {
         {
             if let Task::Reflect(limits) = &job.task
                 && limits.quiet_minutes > 0
-                && let Some(quiet_at) = engine.store.unread()?.iter().map(|unread| quiet_at(unread, limits)).min()
+                && let Some(quiet_at) =
+                    engine.store.unread(0, engine.latest().message)?.iter().map(|unread| quiet_at(unread, limits)).min()
             {
                 if quiet_at <= now {
                     return Ok(Due::QuietConversations(vec![job.clone()]));

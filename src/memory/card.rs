@@ -110,6 +110,11 @@ impl Card {
         self.status(now).is_live() || self.dormant
     }
 
+    /// A person has said yes to it, and not since said no.
+    pub fn is_recallable(&self, now: Timestamp) -> bool {
+        self.confirmed && !self.status(now).is_refused()
+    }
+
     /// It has a proposal, and is not a candidate that waits behind its replacement.
     pub fn is_in_queue(&self, now: Timestamp) -> bool {
         self.has_proposal && self.stands(now) && !self.is_overtaken

@@ -13,6 +13,9 @@ pub struct Usage {
     pub times: u32,
     pub days: u32,
     pub last: Option<Timestamp>,
+    /// When it last stood in a briefing as a recent note, which is no use.
+    #[serde(skip)]
+    pub briefed: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -36,7 +36,12 @@ struct Relations {
 impl Draft<'_> {
     /// Returns the item that now stands for the statement, or `None` if the person has refused it before.
     pub fn take_in(&mut self, statement: Item, vector: &Vector, standing: Standing) -> Result<Option<ItemId>> {
-        let Relations { same, rival } = self.relations(&statement, vector)?;
+        let Relations { mut same, mut rival } = self.relations(&statement, vector)?;
+        if let Some(known) = same.as_mut().filter(|known| known.disputed && known.status.is_live())
+            && let Some(latest) = self.reassert(known, &statement)?
+        {
+            (*known, rival) = (self.get(known.id)?, Some((latest, 1.0)));
+        }
         let (mut item, what) = match same {
             None => (self.admitted(statement, standing), "added"),
             Some(known) if standing != Standing::Ordered && self.is_echo(&known, &statement)? => {
@@ -65,7 +70,11 @@ impl Draft<'_> {
             Some((later, _)) if later.said_at() > item.said_at() && standing != Standing::Ordered => {
                 overtaken_by = Some(later).filter(|_| item.status == Status::Pending);
             }
-            Some((older, certainty)) if !item.replaces.contains(&older.id) => {
+            Some((older, certainty))
+                if !item.replaces.contains(&older.id)
+                    && !item.proposes(Action::Forget)
+                    && !item.disputed_by.contains(&older.id) =>
+            {
                 item.signals.push(format!("replaces {} ({:.0}% sure)", older.id, certainty * 100.0));
                 item.replaces.push(older.id);
                 item.proposal = Proposal::to(Action::Replace, format!("would replace {}", older.id));
@@ -128,7 +137,9 @@ impl Draft<'_> {
         for (item, (relation, certainty)) in others.iter().map(|&place| &known[place]).zip(relations) {
             let may_retire = item.stands() && ours.layer == Layer::LongTerm;
             match relation {
-                Relation::Same if found.same.is_none() && same_occasion(item) => found.same = Some(item.clone()),
+                Relation::Same if found.same.is_none() && item.expires_at == statement.expires_at => {
+                    found.same = Some(item.clone())
+                }
                 Relation::Replaces
                     if may_retire
                         && found.rival.as_ref().is_none_or(|rival| outranks(item, certainty, rival, statement)) =>
@@ -141,13 +152,39 @@ impl Draft<'_> {
         Ok(found)
     }
 
+    /// The person has gone back to `known`. Ends the disputes that were raised against it before that, and returns
+    /// the latest of the statements that had overtaken it.
+    fn reassert(&mut self, known: &Item, statement: &Item) -> Result<Option<Item>> {
+        let mut latest = None;
+        for &id in known.disputed_by.iter().filter(|_| statement.sources.iter().any(Source::is_the_persons)) {
+            let mut rival = self.get(id)?;
+            if rival.said_at() > statement.said_at() || !rival.proposes(Action::Replace) {
+                continue;
+            }
+            rival.replaces.retain(|&older| older != known.id);
+            if rival.replaces.is_empty() {
+                rival.proposal = Proposal::to(Action::Add, &rival.reason).filter(|_| rival.status == Status::Pending);
+            }
+            self.put(rival.clone(), "taken back")?;
+            let mut met = vec![known.id, id];
+            while let Some(&next) = rival.disputed_by.iter().find(|next| !met.contains(next)) {
+                met.push(next);
+                rival = self.get(next)?;
+            }
+            latest = Some(rival);
+        }
+        Ok(latest)
+    }
+
     /// An agent that writes down what it has just recalled is no further evidence.
     fn is_echo(&self, known: &Item, statement: &Item) -> Result<bool> {
         if statement.sources.iter().all(Source::is_the_persons) || known.status.is_refused() {
             return Ok(false);
         }
-        let recalled = self.engine.usage()?.get(&known.id).and_then(|usage| usage.last);
-        Ok(recalled.is_some_and(|at| statement.said_at().duration_since(at).as_hours() < 24))
+        let usage = self.engine.usage()?.get(&known.id).copied().unwrap_or_default();
+        // A line of a day's file is dated at noon, which can be before the recall that it copies.
+        let is_just_before = |at| (-12..24).contains(&statement.said_at().duration_since(at).as_hours());
+        Ok(usage.last.into_iter().chain(usage.briefed).any(is_just_before))
     }
 
     /// Whether a statement is news to an item that has been put away.
@@ -169,6 +206,7 @@ impl Draft<'_> {
         if standing == Standing::Proposed {
             item.proposal = Proposal::to(Action::Add, &reason);
             item.set_status(Status::Pending, reason);
+            item.confirmed = false;
         } else {
             item.set_status(Status::Active, reason);
         }
@@ -212,7 +250,7 @@ impl Draft<'_> {
     /// An old statement, imported after the one that replaced it, takes its place behind that one.
     fn file_as_history(&mut self, id: ItemId, mut later: Item) -> Result<()> {
         let older = self.get(id)?;
-        if older.status != Status::Pending || later.replaces.contains(&id) {
+        if older.status != Status::Pending || later.replaces.contains(&id) || later.proposes(Action::Forget) {
             return Ok(());
         }
         later.replaces.push(id);

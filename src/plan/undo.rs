@@ -14,6 +14,12 @@ impl Draft<'_> {
                 .hint(format!("`dormouse undo {undoer}` brings it back")));
         }
         let store = &self.engine.store;
+        if let Some(run) = operation.undoes
+            && store.is_reread(run)?
+        {
+            return Err(Error::failed(format!("the messages of operation {run} have been reflected on again since"))
+                .hint("undo that later run first"));
+        }
         // A job's batches can change one item several times, with someone else's change in between.
         let mut steps = BTreeMap::<_, Vec<Revision>>::new();
         for revision in store.revisions_of_operation(operation.id)? {

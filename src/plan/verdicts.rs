@@ -40,9 +40,11 @@ impl Draft<'_> {
                 (item.layer, item.reason, item.updated_at) = (Layer::LongTerm, proposal.reason, self.instant());
             }
             Action::Change => item.apply(&proposal.edit.unwrap_or_default(), &self.now)?,
+            Action::Archive if item.pinned => {}
             Action::Archive => item.archive(Cause::ByHand, proposal.reason),
             Action::Forget => item.set_status(Status::Forgotten, proposal.reason),
         }
+        self.follow_stand_in(&item)?;
         self.put(item.clone(), "accepted")?;
         if proposal.action == Action::Replace && verdict == Verdict::Accept {
             item.replaces.iter().try_for_each(|&older| self.supersede(older, &item))?;

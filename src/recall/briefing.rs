@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::search;
+use super::{not_forgotten, search};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::memory::{Caller, Card, Filter, Item, Kind, Layer, Name, Policy, Role, Status};
@@ -96,7 +96,8 @@ fn line(item: &Item, zone: &jiff::tz::TimeZone) -> String {
 
 /// The thread's opening and latest requests in their own words, and the words that it keeps coming back to.
 fn conversation(engine: &Engine, caller: &Caller, name: &str) -> Result<String> {
-    let messages = engine.store.conversation(&caller.person, name, 200)?;
+    let mut messages = engine.store.conversation(&caller.person, name, 200)?;
+    messages.retain(not_forgotten(engine)?);
     let asked: Vec<_> =
         messages.iter().filter(|said| said.role == Role::User && words(&said.text).count() > 3).collect();
     let quoted = asked.iter().take(1).chain(asked.iter().skip(asked.len().saturating_sub(4).max(1)));
@@ -217,6 +218,7 @@ pub fn briefing(engine: &Engine, caller: &Caller, wish: &BriefingFor) -> Result<
         - items.len();
 
     engine.count_uses(items.iter().map(|item| item.id).filter(|id| hit_ids.contains(id)))?;
+    engine.note_briefed(items.iter().filter(|item| item.layer == Layer::Note).map(|item| item.id))?;
     let body: String = sections.into_values().chain((omitted > 0).then(|| notice(omitted))).collect();
     let text = if body.is_empty() { body } else { format!("{OPENING}{body}{CLOSING}") };
     Ok(Briefing { text, items, omitted })

@@ -62,7 +62,7 @@ pub fn search(
         let card = |passage| {
             let place = corpus.place(passage);
             let card = catalog.card(ItemId(place.item)).filter(|card| card.wording == place.document)?;
-            let is_allowed = candidates || (card.confirmed && !card.status(instant).is_refused());
+            let is_allowed = candidates || card.is_recallable(instant);
             (wanted(card) && is_allowed).then_some(*card)
         };
         let score = |passage: usize| relevance(likeness.meaning[passage], likeness.words[passage]);

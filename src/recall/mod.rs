@@ -14,7 +14,7 @@ pub use self::queue::{Queue, queue};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::index::Corpus;
-use crate::memory::{Caller, Card, Filter, day_of};
+use crate::memory::{Caller, Card, Filter, Said, Status, day_of};
 use crate::text::words::{looks_english, terms};
 
 /// In characters. The models read only a query's start anyway.
@@ -50,6 +50,16 @@ impl Query {
         meaning.iter_mut().for_each(|cosine| *cosine = (*cosine - range.floor) / (range.ceiling - range.floor));
         Likeness { meaning, words: corpus.words(&self.terms) }
     }
+}
+
+/// The test that a message is not behind something that the person has asked to forget.
+fn not_forgotten(engine: &Engine) -> Result<impl Fn(&Said) -> bool + use<>> {
+    let now = engine.now().timestamp();
+    let forgotten = engine.items(&engine.cards(|card| card.status(now) == Status::Forgotten))?;
+    let hidden: Vec<_> = forgotten.into_iter().flat_map(|item| item.sources.into_iter().chain(item.context)).collect();
+    Ok(move |said: &Said| {
+        !hidden.iter().any(|source| source.at() == said.at && source.is_same_occasion(&said.source()))
+    })
 }
 
 /// The test of a card against a filter and the caller's rights.

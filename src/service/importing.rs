@@ -48,6 +48,15 @@ fn link_edit(draft: &mut Draft, id: ItemId, vector: &Vector, removed: &HashSet<I
     Ok(())
 }
 
+/// Withdraws the proposal to archive an item whose line is back.
+fn keep(draft: &mut Draft, id: ItemId) -> Result<()> {
+    let mut item = draft.get(id)?;
+    match item.proposal.take_if(|proposal| proposal.action == Action::Archive) {
+        Some(_) => draft.put(item, "written again").map(drop),
+        None => Ok(()),
+    }
+}
+
 impl Serve for Import {
     fn serve(self, session: &Session) -> Result<Imported> {
         let engine = session.engine;
@@ -72,13 +81,13 @@ impl Serve for Import {
                 draft.lines.file = file;
                 for ((item, vector), (line, _)) in items.iter().zip(&vectors).zip(batch) {
                     let is_free_note = item.layer == Layer::Note && engine.settings().review != Policy::All;
-                    let is_saved = is_free_note || (self.curated && known.is_empty());
+                    let is_saved = is_free_note || (self.curated && self.vouched && known.is_empty());
                     let id = draft.take_in(
                         item.clone(),
                         vector,
                         if is_saved { Standing::Saved } else { Standing::Proposed },
                     )?;
-                    id.map(|id| link_edit(draft, id, vector, &removed)).transpose()?;
+                    id.map(|id| link_edit(draft, id, vector, &removed).and_then(|()| keep(draft, id))).transpose()?;
                     draft.lines.added.push((*line, id.unwrap_or(ItemId(0))));
                 }
                 kept.extend(draft.lines.added.iter().copied());
@@ -92,7 +101,7 @@ impl Serve for Import {
             for &id in removed.difference(&still_written) {
                 let is_ours = |source: &Source| matches!(source, Source::Line { file, .. } if *file == self.file);
                 let Some(mut item) = draft.find(id)?.filter(|item| item.sources.iter().all(is_ours)) else { continue };
-                if item.disputed || item.pinned || !item.status.is_live() {
+                if item.disputed || item.pinned || item.proposes(Action::Forget) || !item.status.is_live() {
                     continue;
                 }
                 if item.status == Status::Pending {

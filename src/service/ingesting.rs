@@ -9,6 +9,7 @@ use crate::memory::{Caller, LONGEST_MESSAGE, Message, Role, Said};
 use crate::text::secrets;
 use crate::text::words::fingerprint;
 
+const UUID_LENGTH: usize = 36;
 pub const MOST_MESSAGES_A_REQUEST: usize = 1000;
 
 impl Serve for Ingest {
@@ -24,7 +25,10 @@ impl Serve for Ingest {
         // Ids repeat between files, so the text is part of what identifies a message.
         let print = |said: &Said, at: Option<Timestamp>| {
             let at = at.map(|at| at.as_second().to_string()).unwrap_or_default();
-            fingerprint(&[&said.person, &said.conversation, &said.message, &at, &said.text]) as i128 >> 1
+            // A resumed session repeats earlier messages, with their UUIDs, under a new conversation id.
+            let conversation =
+                if said.message.len() >= UUID_LENGTH && !at.is_empty() { "" } else { &said.conversation };
+            fingerprint(&[&said.person, conversation, &said.message, &at, &said.text]) as i128 >> 1
         };
         let stored = |Message { conversation, id: message, role, speaker, at: given, text, channel, project }| {
             let (masked, Caller { person, workspace, agent, public }) =

@@ -26,7 +26,7 @@ pub use self::server::Server;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::jobs::{Progress, Runner};
-use crate::memory::{Caller, Item, ItemId, Operation};
+use crate::memory::{Caller, Card, Item, ItemId, Operation};
 use crate::plan::Draft;
 
 /// An agent's name, and whether it also talks to other people.
@@ -114,7 +114,11 @@ impl Session<'_> {
 
     /// An item that the caller may not see is one that does not exist.
     fn visible(&self, draft: &mut Draft, id: ItemId) -> Result<Item> {
-        draft.card(id).filter(|card| self.caller.reader().sees(card)).ok_or_else(|| Error::no_item(id))?;
+        let is_open = |card: &Card| self.caller.agent.is_none() || card.is_recallable(draft.instant());
+        draft
+            .card(id)
+            .filter(|card| self.caller.reader().sees(card) && is_open(card))
+            .ok_or_else(|| Error::no_item(id))?;
         draft.get(id)
     }
 }

@@ -28,7 +28,7 @@ impl Session<'_> {
 impl Serve for List {
     fn serve(self, Session { engine, caller, .. }: &Session) -> Result<Listing> {
         let (wanted, now) = (matcher(engine, caller, &self.filter)?, engine.now().timestamp());
-        let is_allowed = |card: &Card| caller.agent.is_none() || (card.confirmed && !card.status(now).is_refused());
+        let is_allowed = |card: &Card| caller.agent.is_none() || card.is_recallable(now);
         let mut cards = engine.cards(|card| wanted(card) && is_allowed(card));
         let (total, newest) = (cards.len(), |card: &Card| Reverse((card.said_at, card.id())));
         if let Some(limit) = self.limit.filter(|&limit| limit < total) {
@@ -101,7 +101,7 @@ impl Serve for Journal {
         let day = |second: i64| day_of(jiff::Timestamp::from_second(second).unwrap_or_default(), now.time_zone());
         let is_entry = |card: &Card| {
             let is_note = (card.layer == Layer::Note || card.nominated) && card.kind != Kind::Digest;
-            is_note && card.confirmed && !card.status(now.timestamp()).is_refused() && reader.sees(card)
+            is_note && card.is_recallable(now.timestamp()) && reader.sees(card)
         };
         let mut cards = engine.cards(is_entry);
         cards.retain(|card| self.last.is_none_or(|last| day(card.first_said_at) <= last));

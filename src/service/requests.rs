@@ -96,8 +96,8 @@ requests! {
     Anyone: Apply { verb: Verb, ids: Vec<ItemId>, asked: bool } -> Vec<Item>;
 
     Anyone: Ingest { messages: Vec<Message>, dry_run: bool, reflected: bool } -> Ingested;
-    /// The whole of a Markdown file. `file` only names it.
-    People: Import { file: String, curated: bool, entries: Vec<Entry>, dry_run: bool } -> Imported;
+    /// The whole of a Markdown file. `file` only names it. `vouched` says that the person has just named the file.
+    People: Import { file: String, curated: bool, vouched: bool, entries: Vec<Entry>, dry_run: bool } -> Imported;
 
     People: ExportMessages { after: u64 } -> Page;
     People: ExportItems { after: u64 } -> Page;

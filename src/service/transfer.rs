@@ -18,7 +18,7 @@ pub type Page = (Vec<Record>, Option<u64>);
 impl Serve for ExportMessages {
     fn serve(self, Session { engine, caller, .. }: &Session) -> Result<Page> {
         let last = self.after.saturating_add(PAGE);
-        let unread: HashSet<_> = engine.store.unread()?.into_iter().map(|unread| unread.key).collect();
+        let unread: HashSet<_> = engine.store.unread(self.after, last)?.into_iter().map(|unread| unread.key).collect();
         let record = |Said { key, conversation, message: id, role, speaker, at, text, channel, project, .. }| {
             let message = Message { conversation, id, role, speaker, at: Some(at), text, channel, project };
             Record::Message { message, reflected: !unread.contains(&key) }

@@ -3,7 +3,7 @@
 use super::{Amend, Apply, Remember, Serve, Session, Verb};
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::{
-    Action, Cause, Edit, Item, ItemId, Kind, Layer, Policy, Proposal, Scope, Source, Status, checked_text,
+    Action, Card, Cause, Edit, Item, ItemId, Kind, Layer, Policy, Proposal, Scope, Source, Status, checked_text,
 };
 use crate::plan::{Draft, Standing};
 use crate::text::dates::expiry;
@@ -35,9 +35,7 @@ impl Session<'_> {
     }
 
     fn propose(&self, draft: &mut Draft, mut item: Item, proposal: Proposal) -> Result<ItemId> {
-        if item.status != Status::Active
-            || item.proposal.as_ref().is_some_and(|waiting| waiting.action != proposal.action)
-        {
+        if !item.stands() || item.proposal.as_ref().is_some_and(|waiting| waiting.action != proposal.action) {
             return Err(Error::failed(format!("{} is not active, or already waits for review", item.id))
                 .hint("ask the person to look at it in `dormouse console`"));
         }
@@ -96,10 +94,10 @@ impl Serve for Remember {
         let vector = Draft::new(engine).vectors([item.text.as_str()])?[0];
 
         let action = if self.layer == Layer::Note { "note" } else { "remember" };
-        only(session.command(action, session.reason(asked), |draft| {
+        let saved = only(session.command(action, session.reason(asked), |draft| {
             let Some(id) = draft.take_in(item.clone(), &vector, standing)? else { return Ok(Vec::new()) };
             let mut known = draft.get(id)?;
-            if known.sources.len() > 1 && standing == Standing::Ordered {
+            if known.sources.len() > 1 && standing == Standing::Ordered && !session.waits(&known, asked) {
                 // It was known already, and takes on whatever was asked for this time.
                 let tags = self.details.tags.as_ref().map(|tags| [known.tags.as_slice(), tags].concat());
                 known.apply(&Edit { tags, ..self.details.clone() }, &now)?;
@@ -107,7 +105,13 @@ impl Serve for Remember {
                 draft.put(known, "said again")?;
             }
             Ok(vec![id])
-        })?)
+        })?)?;
+        // It may have joined a candidate from a conversation that the caller must not learn of.
+        Ok(if caller.reader().sees(&Card::of(&saved, 0, 0)) {
+            saved
+        } else {
+            Item { id: saved.id, proposal: Proposal::to(Action::Add, &item.reason), ..item }
+        })
     }
 }
 
@@ -165,7 +169,11 @@ impl Verb {
                 item.pinned = true;
                 item.set_status(Status::Active, reason);
             }
-            (Self::Pin, Status::Active) | (Self::Unpin, _) => item.pinned = self == Self::Pin,
+            (Self::Pin, Status::Active) => {
+                item.pinned = true;
+                item.proposal.take_if(|proposal| proposal.action == Action::Archive);
+            }
+            (Self::Unpin, _) => item.pinned = false,
             (Self::Archive, _) if item.pinned => {
                 return Err(Error::failed(format!("{id} is pinned")).hint(format!("first run `dormouse unpin {id}`")));
             }
@@ -212,8 +220,9 @@ impl Serve for Apply {
             for &id in &self.ids {
                 let item = session.visible(draft, id)?;
                 // A digest stands for its originals.
-                let is_open_digest =
-                    self.verb == Verb::Restore && item.status == Status::Active && !item.folds.is_empty();
+                let is_open_digest = matches!(self.verb, Verb::Restore | Verb::Forget)
+                    && item.status == Status::Active
+                    && !item.folds.is_empty();
                 ids.extend(if is_open_digest { item.folds } else { vec![id] });
             }
             for &id in &ids {

@@ -1,6 +1,6 @@
 //! Conversations, and which of their messages reflection has read.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use duckdb::{Row, params};
 use jiff::Timestamp;
@@ -12,11 +12,16 @@ use crate::memory::{Said, Source};
 const COLUMNS: &str =
     "key, person, workspace, agent, conversation, message, role, speaker, said_at, text, channel, project";
 
+const READ: &str =
+    "SELECT message FROM reflected WHERE operation NOT IN (SELECT id FROM operations WHERE undone_by IS NOT NULL)";
+
 /// A user's message that reflection has yet to read.
 pub struct Unread {
     pub key: u64,
     /// When its conversation was last spoken in.
     pub quiet_since: Timestamp,
+    /// By a run that was undone.
+    pub was_read: bool,
 }
 
 fn said(row: &Row) -> Result<Said> {
@@ -111,28 +116,33 @@ impl Store {
         Ok(found)
     }
 
-    /// In the order in which they were said.
-    pub fn unread(&self) -> Result<Vec<Unread>> {
-        let sql = "WITH unread AS (
-                SELECT key, person, conversation, said_at FROM messages WHERE role = 'user' AND key NOT IN (
-                    SELECT message FROM reflected
-                    WHERE operation NOT IN (SELECT id FROM operations WHERE undone_by IS NOT NULL)))
-            SELECT key, max(said_at) OVER (PARTITION BY person, conversation) FROM unread ORDER BY said_at, key";
-        self.rows(sql, [], |row| Ok(Unread { key: row.get(0)?, quiet_since: instant(row, 1)? }))
+    /// Those with keys after `after`, up to `last`, in the order in which they were said.
+    pub fn unread(&self, after: u64, last: u64) -> Result<Vec<Unread>> {
+        let sql = format!(
+            "SELECT key, max(said_at) OVER (PARTITION BY person, conversation), key IN (SELECT message FROM reflected)
+            FROM messages WHERE key > ? AND key <= ? AND role = 'user' AND key NOT IN ({READ}) ORDER BY said_at, key"
+        );
+        self.rows(&sql, [after, last], |row| {
+            Ok(Unread { key: row.get(0)?, quiet_since: instant(row, 1)?, was_read: row.get(2)? })
+        })
     }
 
-    /// These messages, each with the keys of up to `reach` messages before it in its conversation, nearest last.
-    pub fn earlier_keys(&self, keys: &[u64], reach: usize) -> Result<Vec<(u64, Vec<u64>)>> {
-        let sql = format!(
-            "SELECT key, dense_rank() OVER (ORDER BY person, conversation) AS thread FROM messages
-            WHERE conversation IN (SELECT conversation FROM messages WHERE key IN ({})) ORDER BY thread, said_at, key",
-            listed(keys)
-        );
-        let rows: Vec<(u64, u64)> = self.rows(&sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        let (wanted, mut found) = (keys.iter().collect::<HashSet<_>>(), Vec::new());
+    /// Whether messages of an undone run have been read again since.
+    pub fn is_reread(&self, operation: u64) -> Result<bool> {
+        let sql = format!("SELECT 1 FROM reflected WHERE operation = ? AND message IN ({READ}) LIMIT 1");
+        Ok(!self.rows(&sql, [operation], |_| Ok(()))?.is_empty())
+    }
+
+    /// For each of these messages, the keys of up to `reach` messages before it in its conversation, nearest last.
+    pub fn earlier_keys(&self, keys: &[u64], reach: usize) -> Result<HashMap<u64, Vec<u64>>> {
+        let Some(first) = keys.iter().min() else { return Ok(HashMap::new()) };
+        let sql = "SELECT key, dense_rank() OVER (ORDER BY person, conversation) AS thread FROM messages
+            WHERE conversation IN (SELECT conversation FROM messages WHERE key >= ?) ORDER BY thread, said_at, key";
+        let rows: Vec<(u64, u64)> = self.rows(sql, [first], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let (wanted, mut found) = (keys.iter().collect::<HashSet<_>>(), HashMap::new());
         for thread in rows.chunk_by(|a, b| a.1 == b.1) {
             for (place, (key, _)) in thread.iter().enumerate().filter(|(_, (key, _))| wanted.contains(key)) {
-                found.push((*key, thread[place.saturating_sub(reach)..place].iter().map(|row| row.0).collect()));
+                found.insert(*key, thread[place.saturating_sub(reach)..place].iter().map(|row| row.0).collect());
             }
         }
         Ok(found)

@@ -58,7 +58,7 @@ CREATE TABLE wordings (key BIGINT PRIMARY KEY, item BIGINT NOT NULL, title TEXT,
 -- Keyed by the hash of a model's name and a passage.
 CREATE TABLE vectors (key BIGINT PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL);
 
-CREATE TABLE uses (item BIGINT NOT NULL, used_at BIGINT NOT NULL, day INTEGER NOT NULL);
+CREATE TABLE uses (item BIGINT NOT NULL, used_at BIGINT NOT NULL, day INTEGER);
 
 -- When the reviewer was shown a candidate.
 CREATE TABLE shown (item BIGINT NOT NULL, shown_at BIGINT NOT NULL);

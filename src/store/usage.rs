@@ -6,14 +6,14 @@ use duckdb::params;
 use jiff::Timestamp;
 
 use super::{Store, append, instant};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::{ItemId, Usage};
 
 pub struct Use {
     pub item: ItemId,
     pub at: Timestamp,
-    /// The local day, as the number yyyymmdd.
-    pub day: i32,
+    /// The local day, as the number yyyymmdd. `None` where the item was only part of a briefing.
+    pub day: Option<i32>,
 }
 
 impl Store {
@@ -26,9 +26,16 @@ impl Store {
     }
 
     pub fn usage(&self) -> Result<HashMap<ItemId, Usage>> {
-        let sql = "SELECT item, count(*), count(DISTINCT day), max(used_at) FROM uses GROUP BY item";
+        let sql = "SELECT item, count(day), count(DISTINCT day), max(used_at) FILTER (day IS NOT NULL),
+            max(used_at) FILTER (day IS NULL) FROM uses GROUP BY item";
         let found = self.rows(sql, [], |row| {
-            Ok((ItemId(row.get(0)?), Usage { times: row.get(1)?, days: row.get(2)?, last: Some(instant(row, 3)?) }))
+            let time = |column| {
+                Ok::<_, Error>(row.get::<_, Option<i64>>(column)?.map(Timestamp::from_microsecond).transpose()?)
+            };
+            Ok((
+                ItemId(row.get(0)?),
+                Usage { times: row.get(1)?, days: row.get(2)?, last: time(3)?, briefed: time(4)? },
+            ))
         })?;
         Ok(found.into_iter().collect())
     }

@@ -55,6 +55,18 @@ pub fn says_project(text: &str) -> Option<bool> {
     REACH.captures_iter(text).map(|found| found.name("here").is_some()).min()
 }
 
+/// Whether a clause says in so many words that it is meant to last. `before` is the clause before it.
+pub fn says_standing(before: &str, clause: &str) -> bool {
+    static CUE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"^(?:please |pls )?(?:always|never) [a-z]|\b(?:(?:new|house|team|standing|our) (?:rule|policy)|from now on|",
+            r"going forward|in (?:the )?future|for good|permanently|as a rule|no exceptions)\b"
+        ))
+    });
+    let is_heading = words(before).count() <= 4 && CUE.is_match(before);
+    (is_heading || CUE.is_match(trimmed(clause))) && !clause.ends_with('?')
+}
+
 /// A machine's routine report that nothing is wrong.
 pub fn is_status_line(text: &str) -> bool {
     static STATUS: LazyLock<Regex> = LazyLock::new(|| {
@@ -97,7 +109,7 @@ pub fn names(text: &str) -> Vec<&str> {
         word.len() > 2
             && word.starts_with(char::is_uppercase)
             && word.contains(char::is_lowercase)
-            && !word.starts_with("I'")
+            && !is_stop_word(&word.to_lowercase().replace('’', "'"))
             && !CALENDAR
                 .split_whitespace()
                 .any(|day| word.starts_with(day) && word.len() <= day.len() + 1 || day.starts_with(*word))
@@ -129,6 +141,6 @@ mod tests {
 
     #[test]
     fn names_exclude_sentence_starts_and_dates() {
-        assert_eq!(names("Met Ines at Corvid's stall on Monday. Then I'm off in Sept"), ["Ines", "Corvid"]);
+        assert_eq!(names("Met Ines at The Corvid's stall on Monday. Then I'm off in Sept"), ["Ines", "Corvid"]);
     }
 }

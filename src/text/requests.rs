@@ -41,7 +41,7 @@ static REMEMBER: LazyLock<Regex> = LazyLock::new(|| {
             r"(?:make|take) a note(?: of)?|note to self)|(?P<save>save|store|record|note|add|share|put|make|keep))\b",
             r"(?P<pointer> (?:this|that|it)\b(?: one| down)?)?",
             r"(?P<memory> (?:to|in|into|as) (?:your |my |a )?(?:long[- ]term )?memory\b)?",
-            r"(?:(?: an?)? ?{AUDIENCE})?(?: for (?:next time|later|(?:the )?future(?: reference)?))?(?: please| pls)?",
+            r"(?P<audience> {AUDIENCE})?(?: for (?:next time|later|(?:the )?future(?: reference)?))?(?: please| pls)?",
             r"(?P<stop> *[:,.!–—]+| +-+ | *$)?\s*(?:that +)?"
         ),
         POLITE = POLITE,
@@ -104,6 +104,11 @@ fn remember(text: &str, rest: Range<usize>) -> Option<Request> {
     let found = REMEMBER.captures(sentence)?;
     let (request, after) = sentence.split_at(found[0].len());
     let (shared, stop) = (audience(&found), found.name("stop").map(|stop| stop.as_str()));
+    // "Remember that in the team meeting…" names no audience.
+    let runs_on =
+        found.name("audience").filter(|audience| stop.is_none() && !request[audience.end()..].contains("that"));
+    let shared = shared.filter(|_| runs_on.is_none());
+    let (request, after) = runs_on.map_or((request, after), |audience| sentence.split_at(audience.start()));
     let names_memory = found.name("memory").is_some()
         || (shared.is_some()
             && stop.is_some()
@@ -143,7 +148,10 @@ fn remember(text: &str, rest: Range<usize>) -> Option<Request> {
 
 fn forget(text: &str, rest: Range<usize>) -> Option<Request> {
     let request = FORGET.find(&text[rest.clone()])?;
-    let about = rest.start + request.end()..rest.end;
+    // What follows a comma is the next order or statement.
+    let after = rest.start + request.end();
+    let rest = rest.start..text[after..rest.end].find([',', ';']).map_or(rest.end, |length| after + length);
+    let about = after..rest.end;
     // "Forget it" and "forget that, try again" mean "never mind".
     if request.as_str().trim_end().ends_with(',') {
         return None;
@@ -186,9 +194,16 @@ mod tests {
                 Some("no Friday deploys"),
             ),
             ("save that for the workspace", Remember(Some(Workspace)), None),
+            (
+                "Remember that in the team meeting Bo speaks last",
+                Remember(None),
+                Some("in the team meeting Bo speaks last"),
+            ),
+            ("remember for the team that we use Go", Remember(Some(Workspace)), Some("we use Go")),
             ("We use Go, remember that", Remember(None), None),
             ("Remember this:\n1. tag\n2. push\n\nnow go", Remember(None), Some("1. tag\n2. push")),
             ("forget that I live in Leeds", Forget, Some("I live in Leeds")),
+            ("forget the old plan, we use Go from now on", Forget, Some("the old plan")),
             ("please forget what I just said", Forget, None),
         ] {
             assert_eq!(read(text), [(wish, subject)], "{text}");

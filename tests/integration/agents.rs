@@ -70,6 +70,7 @@ fn an_agent_writes_under_the_review_table_and_cannot_review() {
     home.json(&["pin", id(&asked)]);
     assert_eq!(mcp.call("forget", json!({"id": id(&asked), "asked": true}))["status"], "active");
     assert_eq!(mcp.call("forget", json!({"id": id(&note), "asked": true}))["status"], "forgotten");
+    assert!(mcp.call("update", json!({"id": id(&note)})).as_str().unwrap().contains("there is no item"));
     home.json(&["review", "reject", id(&guessed)]);
     assert!(
         mcp.call("remember", json!({"text": "The user likes jazz"}))

@@ -150,7 +150,7 @@ fn the_mouse_reaches_jobs_notes_and_the_log() {
     terminal.press("d").shows("Dry run: nothing has changed");
     terminal.shows("Wren");
     assert_eq!(count(&home.queue()), 4);
-    terminal.press("\rr").shows("reflect: read 1 message, 1 proposed");
+    terminal.press("\rr").shows("✓ reflect: read 1 message, 1 proposed");
     terminal.press("\x1b[<0;5;4Mp").shows("promote is paused");
     terminal.press("3").shows("Signed the lease");
     terminal.press("GP").shows("promoted");

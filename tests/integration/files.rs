@@ -74,7 +74,8 @@ fn a_followed_memory_file_comes_in_active_and_its_changes_are_proposals() {
     let actions = ["payroll", "passport", "van"].map(|words| with(&queue, words)["proposal"]["action"].clone());
     assert_eq!((actions, count(&queue)), (["replace", "add", "archive"].map(|action| json!(action)), 3));
     home.json(&["review", "accept", "--all"]);
-    assert_eq!(count(&home.json(&["list"])), 3);
+    home.write("notes/agent/MEMORY.md", "- The user probably likes jazz\n");
+    assert_eq!((with(&home.night(), "jazz")["status"].as_str(), count(&home.json(&["list"]))), (Some("pending"), 3));
 }
 
 #[test]
@@ -83,7 +84,7 @@ fn status_lines_and_copied_recollections_are_no_evidence() {
     home.json(&["note", "The projector needs the grey adapter"]);
     home.write("home/jobs/promote.toml", "days_recalled = 99");
     for day in ["2027-03-11", "2027-03-12", "2027-03-13"] {
-        home.at(day).json(&["recall", "projector"]);
+        home.at(day).json(if day.ends_with("11") { &["context"] } else { &["recall", "projector"] });
         home.json(&[
             "ingest",
             &home.write(
@@ -106,7 +107,6 @@ fn kept_markdown_leaves_a_persons_words_alone_and_is_never_read_back() {
     assert!(home.read("agent/memory/2027-03-10.md").contains("- Signed the lease"));
     assert_eq!(texts(&home.json(&["ingest", "agent"])["changes"]), ["My passport is Irish"]);
     home.json(&["forget", id(&item)]);
-    home.night();
     let memory = home.read("agent/MEMORY.md");
     assert!(memory.starts_with("# Mine\n\n- My passport is Irish\n") && !memory.contains("Odile"), "{memory}");
 }

@@ -113,6 +113,7 @@ fn a_request_to_forget_is_a_proposal_and_hides_the_source() {
     assert_eq!(count(&home.json(&["recall", "--history", "Leeds"])), 2);
     assert_eq!(home.json(&["review", "accept", "--all"])[0]["status"], "forgotten");
     assert_eq!(home.json(&["recall", "--history", "Leeds"]), json!([]));
+    assert_eq!(home.text(&["context", "--conversation", items[0]["sources"][0]["conversation"].as_str().unwrap()]), "");
 }
 
 #[test]
@@ -248,4 +249,26 @@ fn the_review_setting_decides_what_waits() {
         assert_eq!([&with(&items, "Ines")["status"], &with(&items, "lunch")["status"]], [fact, note]);
         assert_eq!(home.text(&["context"]).contains("Ines Carvalho (unconfirmed)"), policy == "inferred");
     }
+}
+
+#[test]
+fn going_back_to_an_earlier_value_makes_it_the_latest() {
+    let home = Home::new();
+    for (day, rate) in [(1, 600), (2, 650), (3, 700), (4, 600)] {
+        home.at(&format!("2027-03-0{day}")).chat(&[&format!("Remember that the day rate is £{rate}")]);
+    }
+    home.night();
+    assert_eq!(texts(&home.queue()), ["the day rate is £600"]);
+    home.json(&["review", "accept", "--all"]);
+    assert_eq!(texts(&home.json(&["list"])), ["the day rate is £600"]);
+}
+
+#[test]
+fn a_reopened_memory_is_a_guess_again() {
+    let home = Home::new();
+    let item = home.json(&["remember", "My daughter Wren is allergic to peanuts"]);
+    home.json(&["archive", id(&item)]);
+    home.at("2027-03-11").chat(&["My daughter Wren is allergic to peanuts"]);
+    assert_eq!(home.night()[0]["status"], "pending");
+    assert_eq!(home.json(&["recall", "--all", "peanuts"]), json!([]));
 }

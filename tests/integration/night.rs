@@ -171,8 +171,8 @@ fn unused_memories_go_behind_one_digest_and_come_back() {
     home.json(&["forget", id(&with(&home.json(&["list", "--status", "archived"]), "clay"))]);
     assert!(!home.show(&digest)["text"].as_str().unwrap().contains("clay"));
     assert_eq!(count(&home.json(&["restore", id(&digest)])), 2);
-    assert_eq!(count(&home.night()), 5);
-    assert_eq!(count(&home.json(&["list"])), 3);
+    home.night();
+    assert_eq!((count(&home.json(&["list"])), &home.show(&digest)["status"]), (4, &json!("archived")));
 }
 
 #[test]

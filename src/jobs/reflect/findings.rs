@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::spans::{Span, spans};
+use super::spans::{Span, heed_standing_words, spans};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::memory::{Caller, Item, Kind, Layer, Role, Said, Scope, checked_text, day_of};
@@ -84,7 +84,8 @@ pub fn read(engine: &Engine, moments: &[Moment], keep_above: f32) -> Result<Vec<
     let utterance = |&(moment, text): &(&Moment, _)| Utterance { text, is_reply: moment.reply_to().is_some() };
     let judged = engine.models.judge(&stretches.iter().map(utterance).collect::<Vec<_>>())?;
     let mut findings = Vec::<Finding>::new();
-    for ((moment, text), clauses) in stretches.into_iter().zip(judged) {
+    for ((moment, text), mut clauses) in stretches.into_iter().zip(judged) {
+        heed_standing_words(text, &mut clauses);
         for finding in (Stretch { engine, moment, text, clauses }).findings(keep_above)? {
             // "Save that" takes the place of a statement that may have been found by itself.
             let is_its_echo = |earlier: &Finding| {

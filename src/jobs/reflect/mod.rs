@@ -10,7 +10,8 @@ use jiff::{SignedDuration, Timestamp};
 use self::findings::{Finding, Moment};
 use super::Tell;
 use crate::error::Result;
-use crate::memory::{Action, Card, Item, Layer, Policy, Proposal};
+use crate::index::Vector;
+use crate::memory::{Action, Card, Item, Kind, Layer, Policy, Proposal};
 use crate::plan::{Draft, Shift, Standing, Verdict};
 use crate::settings::Reflect;
 use crate::store::Unread;
@@ -21,19 +22,26 @@ const MESSAGES_A_BATCH: usize = 256;
 /// How many earlier messages are looked at for role-play and for what "that" means.
 const LOOK_BACK: usize = 14;
 
-/// When the message's conversation will count as quiet.
+/// When the message's conversation will count as quiet. What an undo has made unread waits for a full run.
 pub fn quiet_at(unread: &Unread, limits: &Reflect) -> Timestamp {
-    unread.quiet_since.checked_add(SignedDuration::from_mins(limits.quiet_minutes.into())).unwrap_or(Timestamp::MAX)
+    let at = unread.quiet_since.checked_add(SignedDuration::from_mins(limits.quiet_minutes.into()));
+    at.ok().filter(|_| !unread.was_read).unwrap_or(Timestamp::MAX)
 }
 
 pub fn run(shift: &mut Shift, limits: &Reflect, quiet_only: bool, tell: Tell) -> Result<String> {
     let engine = shift.draft.engine;
     let is_ready = |unread: &Unread| !quiet_only || quiet_at(unread, limits) <= engine.now().timestamp();
-    let unread: Vec<_> = engine.store.unread()?.into_iter().filter(is_ready).map(|unread| unread.key).collect();
+    let unread: Vec<_> = engine
+        .store
+        .unread(0, engine.latest().message)?
+        .into_iter()
+        .filter(is_ready)
+        .map(|unread| unread.key)
+        .collect();
+    let earlier = engine.store.earlier_keys(&unread, LOOK_BACK)?;
     for (number, keys) in unread.chunks(MESSAGES_A_BATCH).enumerate() {
         tell(number * MESSAGES_A_BATCH, unread.len());
-        let earlier: HashMap<_, _> = engine.store.earlier_keys(keys, LOOK_BACK)?.into_iter().collect();
-        let mut wanted: Vec<_> = earlier.values().flatten().chain(keys).copied().collect();
+        let mut wanted: Vec<_> = keys.iter().flat_map(|key| &earlier[key]).chain(keys).copied().collect();
         wanted.sort_unstable();
         wanted.dedup();
         let messages: HashMap<_, _> =
@@ -65,11 +73,17 @@ pub fn run(shift: &mut Shift, limits: &Reflect, quiet_only: bool, tell: Tell) ->
 }
 
 /// `about` holds the words that describe what is to be forgotten.
-fn propose_forgetting(draft: &mut Draft, about: &Item, vector: &crate::index::Vector) -> Result<()> {
+fn propose_forgetting(draft: &mut Draft, about: &Item, vector: &Vector) -> Result<()> {
     const CLEAR_MATCH: f32 = 0.6;
     const MATCH_WITH_ALL_WORDS: f32 = 0.35;
+    // "Forget about the tests" waves a task away.
+    if terms(&about.text).len() < 2 && about.text.to_lowercase().starts_with("the ") {
+        return Ok(());
+    }
     let (reader, now, asked_at) = (about.owner().reader(), draft.instant(), about.said_at().as_second());
-    let is_open = |card: &Card| reader.sees(card) && card.stands(now) && card.first_said_at <= asked_at;
+    let is_open = |card: &Card| {
+        reader.sees(card) && card.stands(now) && card.kind != Kind::Digest && card.first_said_at <= asked_at
+    };
     for (card, cosine) in draft.nearest(vector, MATCH_WITH_ALL_WORDS, 3, is_open)? {
         let mut item = draft.get(card.id())?;
         let known = terms(&item.text);

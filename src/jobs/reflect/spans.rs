@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use crate::memory::Kind;
 use crate::models::Judged;
-use crate::text::phrasing::{leans_back, names, trimmed};
+use crate::text::phrasing::{leans_back, names, says_standing, trimmed};
 use crate::text::words::terms;
 
 /// Beside a clause that is kept, a lower score is enough: cutting a statement short is worse than a spare clause.
 const JOIN_ABOVE: f32 = 0.12;
+
+const DOUBT_LEFT: f32 = 0.45;
 
 /// Some clauses that make one statement, and what the model makes of them together.
 pub struct Span {
@@ -33,6 +35,18 @@ impl Span {
         });
         kinds.sort_by(|a, b| b.1.total_cmp(&a.1));
         Self { keep: inside().map(|one| one.keep).fold(0.0, f32::max), project: mean(&|one| one.project), kinds, bytes }
+    }
+}
+
+/// "From now on" and its like settle a doubt, but do not overrule a model that sees pasted text or a joke.
+pub fn heed_standing_words(text: &str, clauses: &mut [Judged]) {
+    let mut before = "";
+    for one in clauses {
+        let words = &text[one.clause.bytes.clone()];
+        if one.keep > JOIN_ABOVE && says_standing(before, words) {
+            one.keep = 1.0 - DOUBT_LEFT * (1.0 - one.keep);
+        }
+        before = words;
     }
 }
 

@@ -1,13 +1,14 @@
-//! Fits a head to labelled features. All randomness comes from one seed, so a run can be repeated.
+//! Fits a head to labelled features. All randomness is seeded, so a run can be repeated.
 
 use candle_core::{Device, Module, Tensor, Var};
 use candle_nn::{AdamW, Linear, Optimizer, ParamsAdamW};
 use fastrand::Rng;
+use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::models::head::{Head, log_probabilities};
 
-const HIDDEN: usize = 192;
+const HIDDEN: usize = 96;
 const BATCH: usize = 256;
 const LEARNING_RATE: f64 = 2e-3;
 const WARM_UP_STEPS: f64 = 50.0;
@@ -25,6 +26,8 @@ pub struct Recipe<'a> {
     pub answers: &'a [usize],
     pub epochs: usize,
     pub input_dropout: f32,
+    /// How many networks are trained apart and averaged. One alone varies a lot on wording that it has not seen.
+    pub members: usize,
 }
 
 fn noise(random: &mut Rng, shape: (usize, usize), value: impl Fn(f32) -> f32) -> candle_core::Result<Tensor> {
@@ -40,7 +43,7 @@ fn targets(example: &Example, answers: &[usize]) -> Vec<f32> {
 }
 
 pub fn fit(examples: &[Example], recipe: &Recipe) -> Result<Head> {
-    let (count, width, outputs) = (examples.len(), examples[0].features.len(), recipe.answers.iter().sum());
+    let count = examples.len();
     let matrix = |values: Vec<f32>| Tensor::from_vec(values, (count, ()), &Device::Cpu);
     let features = matrix(examples.iter().flat_map(|example| example.features).copied().collect())?;
     let targets = matrix(examples.iter().flat_map(|example| targets(example, recipe.answers)).collect())?;
@@ -49,7 +52,22 @@ pub fn fit(examples: &[Example], recipe: &Recipe) -> Result<Head> {
     let spread = (features.sqr()?.mean_keepdim(0)?.sqrt()? + 1e-3)?;
     let features = features.broadcast_div(&spread)?;
 
-    let random = &mut Rng::with_seed(1);
+    let train = |seed| member(&features, &targets, recipe, &mut Rng::with_seed(seed as u64));
+    let members = (0..recipe.members).into_par_iter().map(train).collect::<Result<Vec<_>>>()?;
+
+    // Side by side, the members make one wider network. Folding in the standardisation leaves nothing else to store.
+    let weights = |layer: usize| members.iter().map(|member| member[layer].weight()).collect::<Vec<_>>();
+    let biases = |layer: usize| members.iter().filter_map(|member| member[layer].bias()).collect::<Vec<_>>();
+    let weight = Tensor::cat(&weights(0), 0)?.broadcast_div(&spread)?;
+    let bias = (Tensor::cat(&biases(0), 0)? - weight.matmul(&mean.t()?)?.squeeze(1)?)?;
+    let averaged = (Tensor::cat(&weights(1), 1)? / recipe.members as f64)?.contiguous()?;
+    let output = Linear::new(averaged, Some(Tensor::stack(&biases(1), 0)?.mean(0)?));
+    Ok(Head { hidden: Linear::new(weight, Some(bias)), output })
+}
+
+/// Trains one network, and returns its hidden and output layers.
+fn member(features: &Tensor, targets: &Tensor, recipe: &Recipe, random: &mut Rng) -> Result<[Linear; 2]> {
+    let ((count, width), outputs) = (features.dims2()?, recipe.answers.iter().sum());
     let mut variables = Vec::new();
     let mut layer = |outputs: usize, inputs: usize| -> Result<Linear> {
         let weight =
@@ -81,10 +99,5 @@ pub fn fit(examples: &[Example], recipe: &Recipe) -> Result<Head> {
             optimizer.backward_step(&((predicted * targets.index_select(&rows, 0)?)?.sum_all()? / -(BATCH as f64))?)?;
         }
     }
-
-    // Folding the standardisation into the first layer leaves nothing else to store.
-    let weight = hidden.weight().broadcast_div(&spread)?;
-    let shift = weight.matmul(&mean.t()?)?.squeeze(1)?;
-    let bias = hidden.bias().map(|bias| bias - shift).transpose()?;
-    Ok(Head { hidden: Linear::new(weight, bias), output })
+    Ok([hidden, output])
 }

@@ -13,7 +13,7 @@ use super::{Models, Relation, Utterance};
 use crate::error::Result;
 use crate::text::clauses::Clause;
 
-const PAIRS_A_STATEMENT: usize = 8;
+const MEMBERS: usize = 4;
 
 fn clause_labels(statement: &Statement, clause: &Clause) -> Vec<Option<usize>> {
     let covers = |mark: &&examples::Mark| {
@@ -37,25 +37,15 @@ fn highest(answers: &[Vec<f32>]) -> f32 {
     answers.iter().map(|answers| answers[1]).fold(0.0, f32::max)
 }
 
-/// Some messages, such as those of `transcripts`, are labelled only as a whole. A first head picks their clauses.
+/// The messages of `transcripts` are labelled only as a whole. A first head picks their clauses.
 pub fn statement_head(models: &Models, folder: &Path, transcripts: Option<&Path>) -> Result<String> {
     let mut statements = examples::statements(&folder.join("examples/statements"))?;
-    // The statements of the pairs are all worth keeping, and as bare as statements come.
-    let pairs = examples::pairs(&folder.join("examples/pairs"))?;
-    let bare = pairs.into_iter().step_by(PAIRS_A_STATEMENT).map(|pair| Statement {
-        is_reply: pair.old.len() % 4 > 0,
-        text: pair.new,
-        keep: true,
-        marks: None,
-        held_out: false,
-    });
-    statements.extend(bare);
     statements.extend(transcripts.map(examples::transcripts).transpose()?.into_iter().flatten());
     let utterances: Vec<_> =
         statements.iter().map(|one| Utterance { text: &one.text, is_reply: one.is_reply }).collect();
     let features = models.clause_features(&utterances)?;
     let all = || statements.iter().zip(&features);
-    let recipe = Recipe { answers: &ANSWERS, epochs: 12, input_dropout: 0.3 };
+    let recipe = Recipe { answers: &ANSWERS, epochs: 10, input_dropout: 0.3, members: 1 };
 
     let mut training = Vec::new();
     for (statement, clauses) in all().filter(|(statement, _)| !statement.held_out && statement.marks.is_some()) {
@@ -72,7 +62,7 @@ pub fn statement_head(models: &Models, folder: &Path, transcripts: Option<&Path>
             training.push(Example { features, labels, weight: 1.0 });
         }
     }
-    let head = fit(&training, &recipe)?;
+    let head = fit(&training, &Recipe { members: MEMBERS, ..recipe })?;
     head.save(&folder.join("statement.safetensors"))?;
 
     let mut report = String::new();
@@ -111,7 +101,7 @@ pub fn relation_head(models: &Models, folder: &Path) -> Result<String> {
             training.extend(ways.map(|features| Example { features, labels: labels.clone(), weight: 1.0 }));
         }
     }
-    let head = fit(&training, &Recipe { answers: &[3], epochs: 14, input_dropout: 0.3 })?;
+    let head = fit(&training, &Recipe { answers: &[3], epochs: 12, input_dropout: 0.3, members: MEMBERS })?;
     head.save(&folder.join("relation.safetensors"))?;
 
     let guesses = head.predict(&forwards, &[3])?;

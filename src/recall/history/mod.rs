@@ -8,11 +8,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use self::shortlist::{Candidate, Hints, shortlist};
-use super::Query;
+use super::{Query, not_forgotten};
 use crate::engine::{Engine, Searchable};
 use crate::error::Result;
 use crate::index::Place;
-use crate::memory::{Caller, Said, Source, Status};
+use crate::memory::{Caller, Said};
 use crate::text::passages::passages;
 use crate::text::words::{looks_english, terms};
 
@@ -34,13 +34,6 @@ pub struct Quote {
     pub percent: u8,
 }
 
-/// The messages behind what the person has asked to forget.
-fn forgotten_sources(engine: &Engine) -> Result<Vec<Source>> {
-    let now = engine.now().timestamp();
-    let forgotten = engine.items(&engine.cards(|card| card.status(now) == Status::Forgotten))?;
-    Ok(forgotten.into_iter().flat_map(|item| item.sources.into_iter().chain(item.context)).collect())
-}
-
 pub fn history(engine: &Engine, caller: &Caller, text: &str, limit: usize) -> Result<Vec<Quote>> {
     let (corpus, reader) = (engine.corpus(Searchable::Messages)?, caller.reader());
     let visible = |place: &Place| reader.sees_conversations_of(place.person);
@@ -52,9 +45,7 @@ pub fn history(engine: &Engine, caller: &Caller, text: &str, limit: usize) -> Re
     drop(corpus);
 
     let keys: Vec<_> = found.iter().flat_map(|one| [Some(one.key), one.previous]).flatten().collect();
-    let hidden = forgotten_sources(engine)?;
-    let is_shown =
-        |said: &Said| !hidden.iter().any(|source| source.at() == said.at && source.is_same_occasion(&said.source()));
+    let is_shown = not_forgotten(engine)?;
     let messages: HashMap<_, _> =
         engine.store.messages(&keys)?.into_iter().filter(is_shown).map(|said| (said.key, said)).collect();
     found.retain(|one| messages.contains_key(&one.key));
