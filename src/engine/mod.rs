@@ -118,8 +118,8 @@ impl Engine {
 
     /// The items behind some cards, as of now.
     pub fn items<'a>(&self, cards: impl IntoIterator<Item = &'a Card>) -> Result<Vec<Item>> {
-        let (numbers, now) = (cards.into_iter().map(|card| card.revision).collect::<Vec<_>>(), self.now());
-        Ok(self.store.revisions(&numbers)?.into_iter().map(|revision| revision.item.as_of(&now)).collect())
+        let now = self.now();
+        Ok(self.store.revisions_of_cards(cards)?.into_iter().map(|revision| revision.item.as_of(&now)).collect())
     }
 
     /// An id that is never handed out again, whether or not it is committed.
@@ -191,6 +191,7 @@ impl Writer<'_> {
         let engine = self.engine;
         engine.store.commit(commit)?;
         let mut latest = engine.latest();
+        engine.corpora.note_written(latest.wording, commit.wordings().collect());
         latest.operation = latest.operation.max(commit.operation.id);
         let mut catalog = engine.catalog.write();
         for revision in commit.revisions {

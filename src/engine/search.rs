@@ -22,7 +22,17 @@ pub enum Searchable {
 }
 
 #[derive(Default)]
-pub struct Corpora([Slot; 2]);
+pub struct Corpora {
+    slots: [Slot; 2],
+    /// The wordings of the last commit, with the key before them, which saves reading them back.
+    just_written: Mutex<(u64, Vec<Wording>)>,
+}
+
+impl Corpora {
+    pub fn note_written(&self, after: u64, wordings: Vec<Wording>) {
+        *self.just_written.lock() = (after, wordings);
+    }
+}
 
 #[derive(Default)]
 struct Slot {
@@ -68,7 +78,7 @@ impl Engine {
             Searchable::Items => ("items", self.latest().wording),
             Searchable::Messages => ("messages", self.latest().message),
         };
-        let slot = &self.corpora.0[which as usize];
+        let slot = &self.corpora.slots[which as usize];
         let corpus = slot.corpus.get_or_init(|| {
             // A file for each model, so that two spaces never mix.
             let path = self.home.index_folder().join(format!("{name}-{}", self.settings().search_model.name));
@@ -80,9 +90,7 @@ impl Engine {
             let after = corpus.read().stamp;
             let last = latest.clamp(after, after + PAGE);
             let found: Vec<_> = match which {
-                Searchable::Items => {
-                    self.store.wordings_between(after, last)?.into_iter().flat_map(of_wording).collect()
-                }
+                Searchable::Items => self.wordings_between(after, last)?.into_iter().flat_map(of_wording).collect(),
                 Searchable::Messages => {
                     self.store.messages_between(after, last)?.into_iter().flat_map(of_message).collect()
                 }
@@ -106,8 +114,14 @@ impl Engine {
         Ok(corpus.read())
     }
 
+    fn wordings_between(&self, after: u64, last: u64) -> Result<Vec<Wording>> {
+        let (before, written) = std::mem::take(&mut *self.corpora.just_written.lock());
+        let is_all = before == after && written.last().is_some_and(|wording| wording.key == last);
+        if is_all { Ok(written) } else { self.store.wordings_between(after, last) }
+    }
+
     pub(super) fn save_corpora(&self) -> Result<()> {
-        for slot in &self.corpora.0 {
+        for slot in &self.corpora.slots {
             if let (Some(corpus), Some(_turn)) = (slot.corpus.get(), slot.maintenance.try_lock()) {
                 save(corpus, 128)?;
             }

@@ -37,9 +37,14 @@ impl Catalog {
         self.cards.get(id.0 as usize).filter(|card| card.exists)
     }
 
-    /// Also of an item whose creation was undone; 0 if there is none.
+    /// Also the card of an item whose creation was undone.
+    pub fn latest(&self, id: ItemId) -> Option<&Card> {
+        self.cards.get(id.0 as usize).filter(|card| card.revision > 0)
+    }
+
+    /// 0 if there is none.
     pub fn latest_revision(&self, id: ItemId) -> u64 {
-        self.cards.get(id.0 as usize).map_or(0, |card| card.revision)
+        self.latest(id).map_or(0, |card| card.revision)
     }
 
     pub fn cards(&self) -> impl Iterator<Item = &Card> {

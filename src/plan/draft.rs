@@ -64,12 +64,13 @@ impl<'a> Draft<'a> {
     pub fn load(&mut self, ids: impl IntoIterator<Item = ItemId>) -> Result<()> {
         let catalog = self.engine.catalog();
         let unread = ids.into_iter().filter(|id| !self.read.contains_key(id) && !self.planned.contains_key(id));
-        let mut numbers: Vec<_> = unread.map(|id| catalog.latest_revision(id)).filter(|&number| number > 0).collect();
+        let mut cards: Vec<_> = unread.filter_map(|id| catalog.latest(id).copied()).collect();
         drop(catalog);
-        numbers.sort_unstable();
-        numbers.dedup();
-        self.read
-            .extend(self.engine.store.revisions(&numbers)?.into_iter().map(|revision| (revision.item.id, revision)));
+        cards.sort_unstable_by_key(Card::id);
+        cards.dedup_by_key(|card| card.id());
+        self.read.extend(
+            self.engine.store.revisions_of_cards(&cards)?.into_iter().map(|revision| (revision.item.id, revision)),
+        );
         Ok(())
     }
 

@@ -33,10 +33,10 @@ impl Serve for ExportItems {
     fn serve(self, Session { engine, caller, .. }: &Session) -> Result<Page> {
         let (last, reader, catalog) = (self.after.saturating_add(PAGE), caller.reader(), engine.catalog());
         let cards = (self.after..last).filter_map(|id| catalog.card(ItemId(u32::try_from(id + 1).ok()?)));
-        let numbers: Vec<_> = cards.filter(|card| reader.sees(card)).map(|card| card.revision).collect();
+        let cards: Vec<_> = cards.filter(|card| reader.sees(card)).copied().collect();
         let next = Some(last).filter(|&last| last < catalog.next_id().into());
         drop(catalog);
-        let (revisions, usage) = (engine.store.revisions(&numbers)?, engine.usage()?);
+        let (revisions, usage) = (engine.store.revisions_of_cards(&cards)?, engine.usage()?);
         let record =
             |item: Item| Record::Item { uses: usage.get(&item.id).copied().unwrap_or_default(), item: Box::new(item) };
         Ok((revisions.into_iter().map(|revision| record(revision.item)).collect(), next))

@@ -6,7 +6,7 @@ use duckdb::{Row, params};
 
 use super::{LineChanges, Store, append, log};
 use crate::error::{Error, Result};
-use crate::memory::{Item, ItemId, Operation, Revision};
+use crate::memory::{Card, Item, ItemId, Operation, Revision};
 
 const SELECT: &str = "SELECT key, operation, previous, wording, what, present, state FROM revisions";
 const SELECT_WORDINGS: &str = "SELECT key, item, title, text, tags FROM wordings";
@@ -27,6 +27,18 @@ pub struct Wording {
     pub title: Option<String>,
     pub text: String,
     pub tags: Vec<String>,
+}
+
+impl Commit<'_> {
+    /// The words that it writes.
+    pub fn wordings(&self) -> impl Iterator<Item = Wording> {
+        self.revisions.iter().filter(|revision| revision.wording == revision.number).map(
+            |Revision { number, item, .. }| {
+                let title = item.own_title().map(String::from);
+                Wording { key: *number, item: item.id, title, text: item.text.clone(), tags: item.tags.clone() }
+            },
+        )
+    }
 }
 
 /// The revision, with its item's words still empty.
@@ -60,9 +72,8 @@ impl Store {
                 let state = json(&Item { title: String::new(), text: String::new(), tags: Vec::new(), ..item.clone() });
                 table.append_row(params![number, item.id.0, operation, previous, wording, what, exists, state])
             })?;
-            let reworded = commit.revisions.iter().filter(|revision| revision.wording == revision.number);
-            append(connection, "wordings", reworded, |table, Revision { number, item, .. }| {
-                table.append_row(params![number, item.id.0, item.own_title(), item.text, json(&item.tags)])
+            append(connection, "wordings", commit.wordings(), |table, Wording { key, item, title, text, tags }| {
+                table.append_row(params![key, item.0, title, text, json(&tags)])
             })?;
             append(connection, "reflected", commit.reflected, |table, message| {
                 table.append_row(params![message, commit.operation.id])
@@ -73,9 +84,20 @@ impl Store {
 
     /// The revisions with these numbers, in the same order.
     pub fn revisions(&self, numbers: &[u64]) -> Result<Vec<Revision>> {
-        let found = self.worded(self.by_key(SELECT, numbers, revision)?)?;
-        let mut found: HashMap<_, _> = found.into_iter().map(|revision| (revision.number, revision)).collect();
-        numbers.iter().map(|number| found.remove(number).ok_or_else(|| missing(*number))).collect()
+        in_order(numbers, self.worded(self.by_key(SELECT, numbers, revision)?)?)
+    }
+
+    /// The revisions behind some cards. A card knows its wording too, so both tables are read at once.
+    pub fn revisions_of_cards<'a>(&self, cards: impl IntoIterator<Item = &'a Card>) -> Result<Vec<Revision>> {
+        let (numbers, keys): (Vec<_>, Vec<_>) = cards.into_iter().map(|card| (card.revision, card.wording)).unzip();
+        if numbers.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (revisions, wordings) = std::thread::scope(|scope| {
+            let wordings = scope.spawn(|| self.by_key(SELECT_WORDINGS, &keys, wording));
+            (self.by_key(SELECT, &numbers, revision), wordings.join().expect("reading does not panic"))
+        });
+        in_order(&numbers, with_words(revisions?, wordings?)?)
     }
 
     pub fn revisions_of_item(&self, id: ItemId) -> Result<Vec<Revision>> {
@@ -100,17 +122,25 @@ impl Store {
         self.rows(&format!("{SELECT_WORDINGS} WHERE key > ? AND key <= ? ORDER BY key"), [after, last], wording)
     }
 
-    fn worded(&self, mut revisions: Vec<Revision>) -> Result<Vec<Revision>> {
+    fn worded(&self, revisions: Vec<Revision>) -> Result<Vec<Revision>> {
         let keys: Vec<_> = revisions.iter().map(|revision| revision.wording).collect();
-        let wordings = self.by_key(SELECT_WORDINGS, &keys, wording)?;
-        let wordings: HashMap<_, _> = wordings.into_iter().map(|wording| (wording.key, wording)).collect();
-        for Revision { wording, item, .. } in &mut revisions {
-            let Wording { title, text, tags, .. } = wordings.get(wording).ok_or_else(|| missing(*wording))?;
-            item.title = title.clone().unwrap_or_else(|| Item::derived_title(text));
-            (item.text, item.tags) = (text.clone(), tags.clone());
-        }
-        Ok(revisions)
+        with_words(revisions, self.by_key(SELECT_WORDINGS, &keys, wording)?)
     }
+}
+
+fn with_words(mut revisions: Vec<Revision>, wordings: Vec<Wording>) -> Result<Vec<Revision>> {
+    let wordings: HashMap<_, _> = wordings.into_iter().map(|wording| (wording.key, wording)).collect();
+    for Revision { wording, item, .. } in &mut revisions {
+        let Wording { title, text, tags, .. } = wordings.get(wording).ok_or_else(|| missing(*wording))?;
+        item.title = title.clone().unwrap_or_else(|| Item::derived_title(text));
+        (item.text, item.tags) = (text.clone(), tags.clone());
+    }
+    Ok(revisions)
+}
+
+fn in_order(numbers: &[u64], revisions: Vec<Revision>) -> Result<Vec<Revision>> {
+    let mut found: HashMap<_, _> = revisions.into_iter().map(|revision| (revision.number, revision)).collect();
+    numbers.iter().map(|number| found.remove(number).ok_or_else(|| missing(*number))).collect()
 }
 
 fn missing(revision: u64) -> Error {
