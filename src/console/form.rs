@@ -114,9 +114,7 @@ impl Form {
     }
 
     pub fn paste(&mut self, text: &str) {
-        // Terminals send a pasted line break as a carriage return.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        self.fields[self.focus].insert_str(if self.focus == 0 { harmless(&text) } else { one_line(&text) });
+        self.fields[self.focus].insert_str(if self.focus == 0 { harmless(text) } else { one_line(text) });
     }
 
     pub fn key(&mut self, key: KeyEvent) -> Outcome {

@@ -7,17 +7,10 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Caller, Cause, ItemId, Kind, Layer, Scope, Status};
-use crate::error::{Error, Result};
-use crate::text::{dates, display, secrets};
+use super::{Action, Caller, Cause, Edit, ItemId, Kind, Layer, Scope, Source, Status};
+use crate::text::display;
 
-const LONGEST_TEXT: usize = 20_000;
-const LONGEST_LABEL: usize = 200;
-const MOST_TAGS: usize = 50;
 const TITLE_COLUMNS: usize = 60;
-const COMMAND: &str = "saved by hand";
-const ASKED_OF: &str = "asked of ";
-const WRITTEN_BY: &str = "written by ";
 pub const CORE_IMPORTANCE: u8 = 9;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,13 +66,6 @@ pub struct Item {
     pub updated_at: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Source {
-    Message { conversation: String, message: String, at: Timestamp },
-    Line { file: String, line: u32, at: Timestamp },
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
     pub action: Action,
@@ -89,79 +75,8 @@ pub struct Proposal {
     pub edit: Option<Edit>,
 }
 
-/// The fields to set. Those left out stay as they are.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Edit {
-    /// An empty title is derived from the text.
-    pub title: Option<String>,
-    pub text: Option<String>,
-    pub tags: Option<Vec<String>>,
-    pub kind: Option<Kind>,
-    pub importance: Option<u8>,
-    /// A date or a span as a person writes it, or "never".
-    pub expires: Option<String>,
-}
-
 pub fn day_of(at: Timestamp, zone: &TimeZone) -> Date {
     zone.to_datetime(at).date()
-}
-
-/// The text as it may be stored: trimmed, within the limit, and with credentials masked.
-pub fn checked_text(text: &str) -> Result<String> {
-    let text = text.trim();
-    let length = text.chars().count();
-    if length == 0 {
-        return Err(Error::usage("the text is empty").hint("say what to keep"));
-    }
-    if length > LONGEST_TEXT {
-        return Err(Error::usage(format!("the text has {length} characters, and the limit is {LONGEST_TEXT}"))
-            .hint("split it into several items"));
-    }
-    Ok(secrets::mask(text).into_owned())
-}
-
-fn checked_label(label: &str) -> Result<String> {
-    if label.chars().count() > LONGEST_LABEL {
-        return Err(Error::usage(format!("a title or tag has at most {LONGEST_LABEL} characters")).hint("shorten it"));
-    }
-    Ok(secrets::mask(label.trim()).into_owned())
-}
-
-impl Source {
-    pub fn at(&self) -> Timestamp {
-        let (Self::Message { at, .. } | Self::Line { at, .. }) = self;
-        *at
-    }
-
-    /// The source of an item that was saved by a command, not found in a conversation.
-    pub fn command(caller: &Caller, asked: bool, request: &str, at: Timestamp) -> Self {
-        let conversation = match &caller.agent {
-            None => COMMAND.into(),
-            Some(agent) if asked => format!("{ASKED_OF}{agent}"),
-            Some(agent) => format!("{WRITTEN_BY}{agent}"),
-        };
-        Self::Message { conversation, message: request.into(), at }
-    }
-
-    pub fn is_command(&self) -> bool {
-        let is_ours = |name: &str| [COMMAND, ASKED_OF, WRITTEN_BY].iter().any(|start| name.starts_with(start));
-        matches!(self, Self::Message { conversation, .. } if is_ours(conversation))
-    }
-
-    /// Files and agents can repeat a thing without the person ever saying it again.
-    pub fn is_the_persons(&self) -> bool {
-        matches!(self, Self::Message { conversation, .. } if !conversation.starts_with(WRITTEN_BY))
-    }
-
-    /// A resumed session repeats earlier messages under a new conversation id.
-    pub fn is_same_occasion(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Message { message, at, .. }, Self::Message { message: other, at: then, .. }) => {
-                message == other && at == then
-            }
-            _ => self == other,
-        }
-    }
 }
 
 impl Proposal {
@@ -238,47 +153,6 @@ impl Item {
             self.title = Self::derived_title(&text);
         }
         self.text = text;
-    }
-
-    pub fn apply(&mut self, edit: &Edit, now: &ZonedDateTime) -> Result<()> {
-        if let Some(text) = &edit.text {
-            let (text, said) = (checked_text(text)?, self.said_at().to_zoned_datetime(now.time_zone().clone()));
-            // An end that came from the text follows the text, unless the words for it are the same.
-            let ended = dates::expiry(&self.text, &said);
-            if self.expires_at == ended && dates::expiry(&text, &said) != ended {
-                self.expires_at = dates::expiry(&text, now);
-            }
-            self.set_text(text);
-        }
-        if let Some(title) = &edit.title {
-            let title = checked_label(title)?;
-            self.title = if title.is_empty() { Self::derived_title(&self.text) } else { title };
-        }
-        if let Some(tags) = &edit.tags {
-            if tags.len() > MOST_TAGS {
-                return Err(Error::usage(format!("an item has at most {MOST_TAGS} tags")).hint("drop some"));
-            }
-            self.tags = tags.iter().map(|tag| checked_label(tag)).collect::<Result<_>>()?;
-            let mut seen = BTreeSet::new();
-            self.tags.retain(|tag| !tag.is_empty() && seen.insert(tag.clone()));
-        }
-        self.kind = edit.kind.unwrap_or(self.kind);
-        self.importance = edit.importance.unwrap_or(self.importance);
-        if !(1..=10).contains(&self.importance) {
-            return Err(Error::usage("importance is a number from 1 to 10"));
-        }
-        match edit.expires.as_deref().map(str::trim) {
-            None => {}
-            Some(never) if never.eq_ignore_ascii_case("never") => self.expires_at = None,
-            Some(when) => {
-                let unreadable = || {
-                    Error::usage(format!("cannot tell which date `{when}` means"))
-                        .hint("write it as 2027-03-20, \"March 20\", 2w or never")
-                };
-                self.expires_at = Some(dates::parse_when(when, now).ok_or_else(unreadable)?);
-            }
-        }
-        Ok(())
     }
 
     pub fn set_status(&mut self, status: Status, reason: impl Into<String>) {

@@ -6,14 +6,13 @@ use unicode_width::UnicodeWidthStr;
 /// The text with control characters shown as symbols, so that it cannot steer a terminal. Line breaks stay.
 pub fn harmless(text: &str) -> String {
     let shown = |c: char| match c {
-        '\n' => Some(c),
-        '\r' => None,
-        '\t' => Some(' '),
-        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32),
-        '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => Some('\u{fffd}'),
-        _ => Some(c),
+        '\n' | '\r' => '\n',
+        '\t' => ' ',
+        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or(' '),
+        '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+        _ => c,
     };
-    text.chars().filter_map(shown).collect()
+    text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
 pub fn one_line(text: &str) -> String {

@@ -32,7 +32,7 @@ fn every_screen_fits_80_by_24() {
     assert_snapshot!("help", terminal.press("?").snapshot(&["Keys"]));
     assert_snapshot!("form", terminal.press("?e").snapshot(&["then accept"]));
     terminal.press("\x03").shows("a accept");
-    assert_snapshot!("memories", terminal.press("2").snapshot(&["3 active", "weight"]));
+    assert_snapshot!("memories", terminal.press("2").snapshot(&["3 items: active", "weight"]));
     assert_snapshot!("journal", terminal.press("3").snapshot(&["Ending soon", "weight"]));
     assert_snapshot!("jobs", terminal.press("4").snapshot(&["took"]));
     assert_snapshot!("log", terminal.press("5").snapshot(&["disputed"]));
@@ -83,14 +83,14 @@ fn a_console_and_a_cron_run_work_together_with_and_without_a_daemon() {
     terminal.shows("Take in conversations");
     home.chat(&["Our bookkeeper is Ines Carvalho"]);
     home.text(&["run", "--quiet"]);
-    terminal.shows("▸ add     Our bookkeeper");
+    terminal.shows("▸ add      Our bookkeeper");
 
     let daemon = home.daemon();
     terminal.shows("● daemon");
     home.chat(&["Remember that my locker is number 41"]);
     home.text(&["run", "--quiet"]);
     terminal.shows("my locker");
-    terminal.shows("▸ add     Our bookkeeper");
+    terminal.shows("▸ add      Our bookkeeper");
 
     drop(daemon);
     terminal.shows("○ no daemon");
@@ -127,9 +127,9 @@ fn memories_are_added_searched_and_filtered_without_counting_as_use() {
     terminal.press("\x7f\x0f").shows("tandem");
     terminal.press("\r").shows("Saved");
     terminal.shows("tandem 自転車 ␛[2J");
-    terminal.press("/which bike").shows("1 active");
+    terminal.press("/which bike").shows("1 hit: active");
     terminal.press("\rx").shows("Nothing matches");
-    terminal.press("flll\r").shows("1 archived");
+    terminal.press("flll\r").shows("1 hit: archived");
     terminal.press("p").shows("It is not active");
     terminal.press("r").shows("restored");
     let parser = terminal.parser.lock();

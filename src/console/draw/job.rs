@@ -26,7 +26,7 @@ pub fn changes(changes: &[Change], width: usize) -> Vec<Line<'static>> {
     lines
 }
 
-/// A bar for each recent day's changes, with a dot for a quiet night and a mark for a failed one.
+/// A bar for each recent day's changes, with a line for a quiet night, a dot for none and a mark for a failure.
 fn chart(job: &JobStatus, app: &App, width: usize) -> Vec<Line<'static>> {
     let Some(today) = app.health.as_ref().map(|health| day_of(health.now, &app.zone)) else { return Vec::new() };
     let mut nights = BTreeMap::<_, (u64, bool)>::new();
@@ -40,8 +40,8 @@ fn chart(job: &JobStatus, app: &App, width: usize) -> Vec<Line<'static>> {
     let row = |row: u64| {
         let bar = |night: &Option<(u64, bool)>| match *night {
             Some((_, true)) if row == 0 => "! ".red().bold(),
-            Some((0, _)) if row == 0 => "· ".into(),
-            None if row == 0 => "_ ".dim(),
+            Some((0, _)) if row == 0 => "_ ".fg(ACCENT),
+            None if row == 0 => "· ".dim(),
             night => {
                 let eighths = (night.map_or(0, |night| night.0) * 8 * CHART_ROWS)
                     .div_ceil(highest.max(1))

@@ -12,7 +12,7 @@ use crate::console::app::{App, Mode, Tab};
 use crate::console::filters::Filters;
 use crate::console::rows::{Content, Row};
 use crate::memory::{Action, Item, Status, minute_of};
-use crate::text::display::one_line;
+use crate::text::display::{counted, one_line};
 
 pub fn action_colour(action: Action) -> Color {
     match action {
@@ -25,14 +25,14 @@ pub fn action_colour(action: Action) -> Color {
 fn item_line(item: &Item, percent: Option<u8>, app: &App, width: usize) -> Vec<Span<'static>> {
     let (mut line, end) = match item.proposal.as_ref().filter(|_| app.tab == Tab::Review) {
         Some(proposal) => {
-            let action = cell(proposal.action.name(), 8).fg(action_colour(proposal.action));
-            (Line::from(action), format!(" {:>10} {:>3.0}%", item.kind, item.confidence * 100.0))
+            let action = cell(proposal.action.name(), 9).fg(action_colour(proposal.action));
+            (Line::from(action), format!("  {:>10} {:>3.0}%", item.kind, item.confidence * 100.0))
         }
         None => {
             let percent = percent.map(|percent| format!("{percent:>3}% ").fg(ACCENT));
             let remarks = item.remarks(&app.zone).join(", ");
             let end = if remarks.is_empty() { remarks } else { format!("  {}", cell(&remarks, width / 3).trim_end()) };
-            (percent.into_iter().chain([cell(item.sort(), 11).dim()]).collect(), end)
+            (percent.into_iter().chain([cell(item.sort(), 12).dim()]).collect(), end)
         }
     };
     let end = Span::from(end).dim();
@@ -102,7 +102,11 @@ fn title(app: &App) -> String {
         Tab::Review if rows.total > 0 => format!("{} to review{marked}", rows.total),
         Tab::Memories => {
             let filters: Vec<_> = app.filters.values().into_iter().flatten().collect();
-            format!("{} {}{marked}", rows.total, one_line(&filters.join(", ")))
+            format!(
+                "{}: {}{marked}",
+                counted(rows.total, if app.query().is_empty() { "item" } else { "hit" }),
+                one_line(&filters.join(", "))
+            )
         }
         tab => format!("{tab:?}{marked}"),
     }

@@ -1,7 +1,7 @@
 //! What is drawn over the panes: the help, a dry run, the filters, the threshold and the form.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::{Constraint, Layout, Offset, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, Clear, Paragraph};
@@ -103,6 +103,8 @@ fn form(frame: &mut Frame, body: Rect, form: &mut Form, width: usize) {
         let has_focus = place == form.focus;
         field.set_cursor_style(if has_focus { Style::new().reversed() } else { Style::new() });
         field.set_placeholder_style(Style::new().dim());
+        // A placeholder starts one cell in, after the cursor's place.
+        let value = if field.is_empty() && !has_focus { value.offset(Offset::new(-1, 0)) } else { value };
         frame.render_widget(if has_focus { name.fg(ACCENT).bold() } else { name.dim() }, label);
         frame.render_widget(&*field, value);
     }
