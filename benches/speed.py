@@ -152,7 +152,8 @@ def main() -> None:
 
 def measure(home: Scratch, count: int) -> None:
     print(f"{count:,} items")
-    timed("restoring and indexing them", lambda _: (home.take_in(exported(count)), home.run("recall", "index")))
+    timed("restoring them from an export", lambda _: home.take_in(exported(count)))
+    timed("indexing them", lambda _: home.run("recall", "index"))
     commands(home, "no daemon")
     with home.served() as daemon:
         home.run("recall", "load the model")

@@ -49,12 +49,13 @@ fn a_whole_review_takes_a_few_keys() {
     let home = morning();
     let (queue, mut terminal) = (home.queue(), Terminal::open(&home, &[]));
     terminal.shows("4 to review");
-    terminal.press("a").shows("3 to review");
+    terminal.press("a").shows("accepted. u undoes it");
     terminal.press("b").shows("This one replaces nothing");
     terminal.press("r").shows("rejected. u undoes it");
     terminal.press("u").shows("Undid reject");
     terminal.shows("3 to review");
-    terminal.press("e!\r").shows("2 to review");
+    terminal.press("e!\r").shows("Saved");
+    terminal.shows("2 to review");
     terminal.press("  ").shows("2 marked");
     terminal.press("r").shows("All reviewed");
     terminal.press("q");
