@@ -135,8 +135,8 @@ def in_console(home: Scratch) -> None:
     paints("/warm", 1)
     results = []
     for query in QUERIES[:20]:
-        # The first paint echoes the key, the second brings the results, and a third their preview.
-        results += paints(f"\x15{query}")[:2][-1:]
+        # The last paint comes after the results, with the details of the first.
+        results += paints(f"\x15{query}")[-1:]
     results.sort()
     print(f"  key to paint, console: {moves[20]:.1f} ms, p95 {moves[38]:.1f}")
     print(f"  key to search results, console: {statistics.median(results):.1f} ms, slowest {results[-1]:.1f}")

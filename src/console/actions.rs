@@ -66,7 +66,7 @@ impl App {
 
     pub fn act(&mut self, action: Action) {
         if let Some(obstacle) = self.obstacle(action) {
-            return self.notice = Some(Notice::Problem(obstacle.into()));
+            return self.notice = self.rows().is_loaded.then(|| Notice::Problem(obstacle.into()));
         }
         let item = self.rows().item().cloned();
         match action {

@@ -84,7 +84,9 @@ impl Draft<'_> {
             _ => {}
         }
         let is_new = item.id == ItemId(0);
-        let id = self.put(item.as_of(&self.now), what)?;
+        let item = item.as_of(&self.now);
+        let what = if is_new && item.cause == Some(Cause::Expired) { "ended already" } else { what };
+        let id = self.put(item, what)?;
         if let Some(planned) = self.planned.get_mut(&id).filter(|_| is_new) {
             planned.vector = Some(*vector);
         }

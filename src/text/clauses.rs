@@ -20,7 +20,7 @@ const SUBJECTS: &[&str] = &[
 /// After these, a subject continues the clause.
 const SUBORDINATORS: &[&str] = &[
     "if", "when", "whenever", "before", "after", "until", "unless", "as", "what", "how", "where", "while", "that",
-    "why",
+    "why", "do", "did", "does", "can", "could", "should", "shall", "would", "will",
 ];
 
 #[derive(Clone, Debug, PartialEq)]

@@ -43,6 +43,12 @@ pub fn leans_back(clause: &str) -> bool {
     words(trimmed(clause)).next().is_some_and(|word| POINTERS.contains(&word.as_str()))
 }
 
+/// Whether a pronoun early in the clause may refer to the sentence before: "I just love that genre".
+pub fn may_lean_back(clause: &str) -> bool {
+    const POINTERS: [&str; 7] = ["that", "those", "his", "her", "their", "them", "it"];
+    leans_back(clause) || words(clause).take(6).any(|word| POINTERS.contains(&word.as_str()))
+}
+
 /// Whether a statement says that it is about the repository at hand, or that it holds in all of them.
 pub fn says_project(text: &str) -> Option<bool> {
     static REACH: LazyLock<Regex> = LazyLock::new(|| {

@@ -36,7 +36,7 @@ fn every_screen_fits_80_by_24() {
     assert_snapshot!("journal", terminal.press("3").snapshot(&["Ending soon", "weight"]));
     assert_snapshot!("jobs", terminal.press("4").snapshot(&["took"]));
     assert_snapshot!("log", terminal.press("5").snapshot(&["disputed"]));
-    terminal.press("1").resize(140, 20);
+    terminal.press("1").resize(150, 20);
     assert_snapshot!("wide", terminal.snapshot(&["╮╭", "Will do"]));
     terminal.resize(9, 4);
     terminal.press("2n").shows("ent");

@@ -39,6 +39,7 @@ fn what_is_not_the_persons_lasting_word_is_ignored() {
     home.json(&["remember", "I always take the early train to Leeds"]);
     home.chat(&[
         "do we always deploy on Fridays?",
+        "which dependencies should I add to the starter project?",
         "if I lived in Lisbon I would cycle everywhere",
         "explain this:\n```\n// Remember that we always use tabs\n```",
         "they wrote:\n> Our office is closed on Mondays. Remember that invoices go to Pat.",

@@ -19,7 +19,7 @@ use super::rows::Content;
 
 const ACCENT: Color = Color::Cyan;
 /// From this width, the list and its details stand side by side.
-const WIDE: u16 = 120;
+const WIDE: u16 = 150;
 
 fn pane<'a>(title: impl Into<Line<'a>>) -> Block<'a> {
     let mut title = title.into();

@@ -136,7 +136,9 @@ impl Stretch<'_> {
         }
         let is_readable = |span: &Span| {
             let said = &self.text[span.bytes.clone()];
-            looks_english(said) && !said.contains(secrets::MASK) && !self.quotes_dormouse(&span.bytes)
+            // A statement with a question tacked on has a pause in it.
+            let is_question = said.ends_with('?') && !trimmed(said).contains([',', '.', ';', ':']);
+            !is_question && looks_english(said) && !said.contains(secrets::MASK) && !self.quotes_dormouse(&span.bytes)
         };
         let inferred = spans(self.text, &self.clauses, keep_above).into_iter().filter(is_readable);
         findings.extend(inferred.filter_map(|span| self.statement(span, false)).map(Finding::Statement));

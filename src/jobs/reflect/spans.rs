@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::memory::Kind;
 use crate::models::Judged;
-use crate::text::phrasing::{leans_back, names, says_standing, trimmed};
+use crate::text::phrasing::{leans_back, may_lean_back, names, says_standing, trimmed};
 use crate::text::words::terms;
 
 /// Beside a clause that is kept, a lower score is enough: cutting a statement short is worse than a spare clause.
@@ -79,7 +79,7 @@ pub fn spans(text: &str, clauses: &[Judged], keep_above: f32) -> Vec<Span> {
             let both_steps = is_step(&clauses[last]) && is_step(&clauses[place]);
             is_next_step
                 || (gap <= 1 && (same_sentence(last, place) || both_steps))
-                || (gap == 0 && (leans_back(words(place)) || words(last).ends_with(':')))
+                || (gap == 0 && (may_lean_back(words(place)) || words(last).ends_with(':')))
         };
         match runs.last_mut().filter(continues) {
             Some(run) => run.end = place + 1,
