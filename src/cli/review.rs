@@ -10,8 +10,7 @@ use crate::service::{Decide, Shown, Waiting, Which};
 
 impl Cli {
     pub fn review(&self, command: Option<Review>) -> Result<()> {
-        let which =
-            |chosen: Chosen| if chosen.all { Ok(Which::AllFrom(0.0)) } else { ids(&chosen.ids).map(Which::These) };
+        let which = |chosen: Chosen| if chosen.all { Ok(Which::All) } else { ids(&chosen.ids).map(Which::These) };
         let (which, verdict, edit) = match command {
             None => return self.waiting(false),
             Some(Review::List { all }) => return self.waiting(all),

@@ -85,8 +85,7 @@ pub enum Verb {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Which {
     These(Vec<ItemId>),
-    /// Every proposal with at least this confidence.
-    AllFrom(f32),
+    All,
 }
 
 // In the writes that agents may make, `asked` says that the person asked for it.

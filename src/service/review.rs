@@ -37,12 +37,9 @@ impl Serve for Decide {
                     draft.load(ids.iter().copied())?;
                     ids.iter().map(|&id| session.visible(draft, id)).collect::<Result<Vec<_>>>()?
                 }
-                Which::AllFrom(confidence) => {
+                Which::All => {
                     let (reader, now) = (session.caller.reader(), draft.instant());
-                    let mut all =
-                        draft.items(&draft.cards(|card| card.has_proposal && card.stands(now) && reader.sees(card)))?;
-                    all.retain(|item| item.confidence >= *confidence);
-                    all
+                    draft.items(&draft.cards(|card| card.has_proposal && card.stands(now) && reader.sees(card)))?
                 }
             };
             // In the order in which they were said, so that a replacement finds its predecessor decided.
