@@ -10,7 +10,7 @@ use crate::client::export::{self, Audience, Target};
 use crate::connect::{Connection, Product, briefing_for_hook};
 use crate::error::{Doing, Error, Result};
 use crate::memory::Record;
-use crate::service::{Agent, Context};
+use crate::service::Context;
 use crate::text::display::counted;
 
 impl Cli {
@@ -43,8 +43,8 @@ impl Cli {
     }
 
     pub fn hook(&self, name: String, audience: Option<Audience>) -> Result<()> {
-        let public = audience.unwrap_or(Audience::usual_for(&name)) == Audience::Shared;
-        let ask = |wish| self.client.call_as(Some(Agent { name, public }), Context { wish }, &|_| ());
+        let agent = Audience::agent(name, audience);
+        let ask = |wish| self.client.call_as(Some(agent), Context { wish }, &|_| ());
         // To these agents, exit code 2 means that the person's prompt is to be thrown away.
         let briefing = briefing_for_hook(std::io::stdin().lock()).and_then(ask).map_err(Error::failed)?;
         self.out.show(&briefing, || briefing.text.clone())

@@ -5,7 +5,7 @@ use std::io::Write;
 use jiff::civil::Date;
 
 use super::args::New;
-use super::{Cli, id, render};
+use super::{Cli, render};
 use crate::client::export;
 use crate::error::{Error, Result};
 use crate::memory::{Edit, Filter, ItemId, Layer, Status, day_of};
@@ -65,12 +65,12 @@ impl Cli {
     }
 
     pub fn show(&self, item: &str) -> Result<()> {
-        let detail = self.client.call(Show { id: id(item)? })?;
+        let detail = self.client.call(Show { id: ItemId::typed(item)? })?;
         self.out.show(&detail, || render::detail(&detail, &self.zone))
     }
 
     pub fn edit(&self, item: &str, edit: Edit, if_version: Option<u32>) -> Result<()> {
-        let item = self.client.call(Amend { id: id(item)?, edit, if_version, asked: true })?;
+        let item = self.client.call(Amend { id: ItemId::typed(item)?, edit, if_version, asked: true })?;
         self.out.show(&item, || format!("Now at version {}:\n{}", item.version, render::items([&item], &self.zone)))
     }
 

@@ -138,10 +138,6 @@ fn run(Arguments { home, command, .. }: Arguments, out: Output) -> Result<()> {
     }
 }
 
-fn id(text: &str) -> Result<ItemId> {
-    text.parse().map_err(|_| Error::no_item(text))
-}
-
 fn ids(texts: &[String]) -> Result<Vec<ItemId>> {
-    texts.iter().map(|text| id(text)).collect()
+    texts.iter().map(|text| ItemId::typed(text)).collect()
 }

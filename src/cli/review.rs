@@ -2,9 +2,9 @@
 
 use super::args::{Chosen, Review};
 use super::output::Format;
-use super::{Cli, id, ids, render};
+use super::{Cli, ids, render};
 use crate::error::Result;
-use crate::memory::Edit;
+use crate::memory::{Edit, ItemId};
 use crate::plan::Verdict;
 use crate::service::{Decide, Shown, Waiting, Which};
 
@@ -17,9 +17,11 @@ impl Cli {
             Some(Review::Accept { chosen, keep_both: true }) => (which(chosen)?, Verdict::KeepBoth, None),
             Some(Review::Accept { chosen, .. }) => (which(chosen)?, Verdict::Accept, None),
             Some(Review::Reject(chosen)) => (which(chosen)?, Verdict::Reject, None),
-            Some(Review::Edit { id: item, text }) => {
-                (Which::These(vec![id(&item)?]), Verdict::Accept, Some(Edit { text: Some(text), ..Edit::default() }))
-            }
+            Some(Review::Edit { id: item, text }) => (
+                Which::These(vec![ItemId::typed(&item)?]),
+                Verdict::Accept,
+                Some(Edit { text: Some(text), ..Edit::default() }),
+            ),
         };
         let items = self.client.call(Decide { which, verdict, edit, if_version: None })?;
         self.out.show(&items, || {

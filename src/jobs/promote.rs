@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::BATCH;
 use crate::error::Result;
-use crate::memory::{Action, CORE_IMPORTANCE, Card, Item, ItemId, Kind, Layer, Policy, Proposal, Status};
-use crate::plan::{Draft, Shift, Verdict};
+use crate::memory::{Action, CORE_IMPORTANCE, Card, Item, ItemId, Kind, Layer, Proposal, Status};
+use crate::plan::{Draft, Shift};
 use crate::settings::Promote;
 use crate::text::phrasing::{is_status_line, names};
 use crate::text::words::words;
@@ -52,10 +52,7 @@ fn nominate(draft: &mut Draft, mut note: Item, reason: String) -> Result<()> {
     note.proposal = Proposal::to(Action::Promote, &reason);
     note.reason = reason;
     let id = draft.put(note, "proposed")?;
-    if draft.engine.settings().review == Policy::None {
-        draft.decide(id, Verdict::Accept, "accepted without review")?;
-    }
-    Ok(())
+    draft.accept_if_unreviewed(id)
 }
 
 /// Proposes the latest note about each name that keeps coming up and that long-term memory does not know.

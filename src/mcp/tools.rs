@@ -13,7 +13,7 @@ use crate::client::export::Audience;
 use crate::error::{Error, Result};
 use crate::memory::{Edit, Filter, Item, ItemId, Layer, Message, Status};
 use crate::recall::BriefingFor;
-use crate::service::{Agent, Amend, Apply, Call, Context, History, Ingest, List, Recall, Remember, Verb};
+use crate::service::{Amend, Apply, Call, Context, History, Ingest, List, Recall, Remember, Verb};
 use crate::text::words::hash;
 
 const MOST_RESULTS: usize = 200;
@@ -26,10 +26,6 @@ fn parsed<T: FromStr<Err = String>>(name: &str, value: &str) -> Result<T> {
 
 fn optional<T: FromStr<Err = String>>(name: &str, value: Option<String>) -> Result<Option<T>> {
     value.filter(|value| !value.is_empty()).map(|value| parsed(name, &value)).transpose()
-}
-
-fn id(text: &str) -> Result<ItemId> {
-    text.parse().map_err(|_| Error::no_item(text))
 }
 
 /// An item in few tokens. Its sources stay out, since they name private conversations.
@@ -65,9 +61,9 @@ fn answer(outcome: Result<String>) -> CallToolResult {
 impl Memory {
     async fn call<C: Call<Reply: Send> + Send + 'static>(&self, asker: &Asker, call: Result<C>) -> Result<C::Reply> {
         let name = self.agent.clone().or_else(|| Some(asker.client_info()?.name)).unwrap_or_else(|| "agent".into());
-        let public = self.audience.unwrap_or_else(|| Audience::usual_for(&name)) == Audience::Shared;
+        let agent = Audience::agent(name, self.audience);
         let (client, call) = (self.client.clone(), call?);
-        tokio::task::spawn_blocking(move || client.call_as(Some(Agent { name, public }), call, &|_| ())).await?
+        tokio::task::spawn_blocking(move || client.call_as(Some(agent), call, &|_| ())).await?
     }
 }
 
@@ -162,14 +158,16 @@ impl Memory {
     #[tool(annotations(destructive_hint = false, open_world_hint = false))]
     async fn update(&self, Parameters(given): Parameters<arguments::Update>, asker: Asker) -> CallToolResult {
         let edit = Edit { text: given.text, expires: given.expires, ..Edit::default() };
-        let request = id(&given.id).map(|id| Amend { id, edit, if_version: given.version, asked: given.asked });
+        let request =
+            ItemId::typed(&given.id).map(|id| Amend { id, edit, if_version: given.version, asked: given.asked });
         answer(self.call(&asker, request).await.map(|item| written(&item)))
     }
 
     /// Forget an item. Find its id with `recall` or `list`. The person can bring it back.
     #[tool(annotations(open_world_hint = false))]
     async fn forget(&self, Parameters(given): Parameters<arguments::Forget>, asker: Asker) -> CallToolResult {
-        let request = id(&given.id).map(|id| Apply { verb: Verb::Forget, ids: vec![id], asked: given.asked });
+        let request =
+            ItemId::typed(&given.id).map(|id| Apply { verb: Verb::Forget, ids: vec![id], asked: given.asked });
         answer(self.call(&asker, request).await.map(|items| items.iter().map(written).collect()))
     }
 

@@ -14,6 +14,13 @@ const UNSCRAMBLE: u32 = 0x1eb_5a3b;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ItemId(pub u32);
 
+impl ItemId {
+    /// The id that a person or an agent gave. Text that is no id names no item.
+    pub fn typed(text: &str) -> crate::error::Result<Self> {
+        text.parse().map_err(|_| crate::error::Error::no_item(text))
+    }
+}
+
 fn shuffled(number: u32, factor: u32) -> u32 {
     (number & !LOW_BITS) | (number.wrapping_mul(factor) & LOW_BITS)
 }

@@ -1,9 +1,9 @@
 //! Takes in a statement: as a repeat of something known, as its replacement, or as something new.
 
-use super::{Draft, Verdict};
+use super::Draft;
 use crate::error::Result;
 use crate::index::Vector;
-use crate::memory::{Action, Card, Cause, Item, ItemId, Kind, Layer, Policy, Proposal, Source, Status};
+use crate::memory::{Action, Card, Cause, Item, ItemId, Kind, Layer, Proposal, Source, Status};
 use crate::models::Relation;
 use crate::text::dates::without_anchors;
 use crate::text::display::counted;
@@ -93,9 +93,7 @@ impl Draft<'_> {
         if let Some(later) = overtaken_by {
             self.file_as_history(id, later)?;
         }
-        if self.engine.settings().review == Policy::None && self.get(id)?.proposal.is_some() {
-            self.decide(id, Verdict::Accept, "accepted without review")?;
-        }
+        self.accept_if_unreviewed(id)?;
         Ok(Some(id))
     }
 

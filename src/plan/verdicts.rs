@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Draft;
 use crate::error::{Error, Result};
-use crate::memory::{Action, Cause, Item, ItemId, Layer, Proposal, Status};
+use crate::memory::{Action, Cause, Item, ItemId, Layer, Policy, Proposal, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,6 +48,14 @@ impl Draft<'_> {
         self.put(item.clone(), "accepted")?;
         if proposal.action == Action::Replace && verdict == Verdict::Accept {
             item.replaces.iter().try_for_each(|&older| self.supersede(older, &item))?;
+        }
+        Ok(())
+    }
+
+    /// Accepts the item's proposal at once if the settings say that nothing waits.
+    pub fn accept_if_unreviewed(&mut self, id: ItemId) -> Result<()> {
+        if self.engine.settings().review == Policy::None && self.get(id)?.proposal.is_some() {
+            self.decide(id, Verdict::Accept, "accepted without review")?;
         }
         Ok(())
     }

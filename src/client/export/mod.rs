@@ -11,6 +11,7 @@ pub use self::archive::records;
 pub use self::markdown::write_markdown;
 use crate::client::Client;
 use crate::error::{Error, Result};
+use crate::service::Agent;
 use crate::settings::{Home, parsed, read_text, write_atomically};
 
 /// Who can read what a connection or an export is given.
@@ -27,6 +28,11 @@ impl Audience {
     /// OpenClaw answers in group chats too.
     pub fn usual_for(agent: &str) -> Self {
         if agent.to_lowercase().contains("openclaw") { Self::Shared } else { Self::Private }
+    }
+
+    /// The agent with the chosen audience, or else its usual one.
+    pub fn agent(name: String, chosen: Option<Self>) -> Agent {
+        Agent { public: chosen.unwrap_or_else(|| Self::usual_for(&name)) == Self::Shared, name }
     }
 
     pub fn name(self) -> &'static str {

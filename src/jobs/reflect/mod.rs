@@ -12,7 +12,7 @@ use super::Tell;
 use crate::error::Result;
 use crate::index::Vector;
 use crate::memory::{Action, Card, Item, Kind, Layer, Policy, Proposal};
-use crate::plan::{Draft, Shift, Standing, Verdict};
+use crate::plan::{Draft, Shift, Standing};
 use crate::settings::Reflect;
 use crate::store::Unread;
 use crate::text::display::counted;
@@ -95,9 +95,7 @@ fn propose_forgetting(draft: &mut Draft, about: &Item, vector: &Vector) -> Resul
         item.context
             .extend(about.sources.iter().filter(|source| !item.context.contains(source)).cloned().collect::<Vec<_>>());
         draft.put(item, "proposed to forget")?;
-        if draft.engine.settings().review == Policy::None {
-            draft.decide(card.id(), Verdict::Accept, "accepted without review")?;
-        }
+        draft.accept_if_unreviewed(card.id())?;
         break;
     }
     Ok(())
