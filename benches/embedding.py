@@ -11,9 +11,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import ROOT, chatter
+from harness import QUERIES, ROOT, chatter, facts
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def onnx_runtime(texts: list[str], batch: int) -> float:
@@ -62,6 +62,10 @@ def main() -> None:
         print(f"{name} texts, with a mean cosine to f32 of {rounds[0]['dormouse']['cosine']:.4f}")
         for side in sides:
             print(f"  {side}: {statistics.median(results[side]['rate'] for results in rounds):.0f} a second")
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(json.dumps(QUERIES + list(facts(100_000, seed=1))), file=file, flush=True)
+        found = json.loads(subprocess.check_output([*sides["dormouse"], file.name]))["top_ten"]
+    print(f"of the exact top ten among 100,000, the compact vectors find {found:.1%}")
 
 
 if __name__ == "__main__":

@@ -35,6 +35,9 @@ def facts(count: int, seed: int) -> Iterator[str]:
         yield f"at {name.title()}, {chance.choice(statements)}"
 
 
+QUERIES = [" ".join(fact.split()[2:7]) for fact in facts(200, seed=2)]
+
+
 def chatter(count: int, seed: int) -> list[str]:
     """Messages as people type them, of which a little under half hold something to keep."""
     lines = [line.split(" >>> ")[-1].replace("\\n", "\n") for line in example_lines("statements")]

@@ -19,9 +19,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import BINARY, Json, Scratch, Socket, chatter, facts
-
-QUERIES = [" ".join(fact.split()[2:7]) for fact in facts(200, seed=2)]
+from harness import BINARY, QUERIES, Json, Scratch, Socket, chatter, facts
 
 
 def timed(name: str, work: Callable[[str], object], inputs: Iterable[str] = ("",)) -> None:

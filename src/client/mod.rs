@@ -226,7 +226,7 @@ impl Client {
                     Arc::strong_count(owner) == 1 && (wanted.elapsed() > LINGER || Lock::is_asked_for(&home))
                 });
                 if held.is_none() {
-                    models.unload_idle(LINGER);
+                    models.unload_idle(LINGER, None);
                     return crate::models::release_unused_memory();
                 }
             }

@@ -31,6 +31,8 @@ pub struct Chores {
     tidy_at: Instant,
     follow_at: Instant,
     resume_at: Instant,
+    /// When there was last news, until memory has been given back since.
+    busy_at: Option<Instant>,
 }
 
 impl Chores {
@@ -48,6 +50,7 @@ impl Chores {
             tidy_at: now,
             follow_at: now,
             resume_at: now,
+            busy_at: None,
         }
     }
 
@@ -55,7 +58,7 @@ impl Chores {
         if Instant::now() < self.resume_at {
             return;
         }
-        for chore in [Self::follow, Self::run_due, Self::tidy] {
+        for chore in [Self::follow, Self::run_due, Self::tidy, Self::change_model] {
             match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| chore(self))) {
                 Ok(Ok(())) => continue,
                 Ok(Err(error)) if error.kind == ErrorKind::Stopping => return,
@@ -120,15 +123,23 @@ impl Chores {
         let has_news = std::mem::replace(&mut self.news, news) != news;
         if has_news {
             self.next_look = Timestamp::MIN;
-            // After an edit or a change of model, this embeds in the background what a search would wait for.
-            [Searchable::Items, Searchable::Messages]
-                .into_iter()
-                .try_for_each(|which| engine.corpus(which).map(drop))?;
+            // This embeds in the background what a search would wait for.
+            engine.learn_stored_vectors()?;
+            Searchable::ALL.into_iter().try_for_each(|which| engine.corpus(which).map(drop))?;
         }
         engine.tidy();
-        if engine.models.unload_idle(UNLOAD_AFTER) || has_news {
+        self.busy_at = has_news.then(Instant::now).or(self.busy_at);
+        let has_calmed = self.busy_at.take_if(|at| at.elapsed() > UNLOAD_AFTER).is_some();
+        if has_calmed {
+            engine.store.shrink()?;
+        }
+        if engine.models.unload_idle(UNLOAD_AFTER, Some(engine.search_model())) || has_news || has_calmed {
             crate::models::release_unused_memory();
         }
         Ok(())
+    }
+
+    fn change_model(&mut self) -> Result<()> {
+        self.owner.service.engine.approach_search_model(TIDY_EVERY)
     }
 }

@@ -3,6 +3,7 @@
 mod clock;
 mod embeddings;
 mod search;
+mod space;
 mod uses;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::index::Catalog;
 use crate::memory::{Card, Item, ItemId, Said};
 use crate::models::Models;
+use crate::models::manifest::Manifest;
 use crate::settings::{Home, Settings};
 use crate::store::{Commit, Latest, Store};
 
@@ -27,9 +29,10 @@ pub struct Engine {
     pub models: Arc<Models>,
     clock: Clock,
     settings: RwLock<Arc<Settings>>,
+    space: RwLock<&'static Manifest>,
     catalog: RwLock<Catalog>,
     corpora: search::Corpora,
-    embeddings: embeddings::Unsaved,
+    embeddings: embeddings::Embeddings,
     uses: uses::Uses,
     next_id: AtomicU32,
     latest: Mutex<Latest>,
@@ -59,11 +62,12 @@ impl Engine {
             store,
             models,
             clock,
+            space: RwLock::new(settings.search_model),
             settings: RwLock::new(Arc::new(settings)),
             next_id: AtomicU32::new(catalog.next_id()),
             catalog: RwLock::new(catalog),
             corpora: search::Corpora::default(),
-            embeddings: embeddings::Unsaved::default(),
+            embeddings: embeddings::Embeddings::default(),
             uses: uses::Uses::default(),
             latest: Mutex::new(latest),
             writing: Mutex::new(()),
@@ -72,6 +76,7 @@ impl Engine {
         };
         if latest.operation + latest.message == 0 {
             engine.first_used()?;
+            engine.note_search_model()?;
         }
         Ok(engine)
     }
@@ -82,11 +87,7 @@ impl Engine {
 
     /// Keeps the old settings if the new ones are wrong.
     pub fn reload_settings(&self) -> Result<()> {
-        let mut settings = Settings::load(&self.home)?;
-        // Work in progress holds vectors of the present model, so another takes a restart.
-        let present = self.settings();
-        (settings.search_model, settings.cosines) = (present.search_model, present.cosines);
-        *self.settings.write() = Arc::new(settings);
+        *self.settings.write() = Arc::new(Settings::load(&self.home)?);
         self.announce();
         Ok(())
     }

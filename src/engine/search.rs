@@ -1,6 +1,7 @@
 //! Keeps the two corpora, items and messages, caught up with the store.
 
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
@@ -8,6 +9,7 @@ use super::Engine;
 use crate::error::Result;
 use crate::index::{Corpus, Passage, Place};
 use crate::memory::{Name, Said};
+use crate::models::manifest::Manifest;
 use crate::store::Wording;
 use crate::text::passages::passages;
 use crate::text::words::{says_when, terms};
@@ -21,9 +23,14 @@ pub enum Searchable {
     Messages,
 }
 
+impl Searchable {
+    pub const ALL: [Self; 2] = [Self::Items, Self::Messages];
+}
+
 #[derive(Default)]
 pub struct Corpora {
-    slots: [Slot; 2],
+    /// For each model, so that two spaces never mix.
+    slots: [[Slot; 2]; Manifest::COUNT],
     /// The wordings of the last commit, with the key before them, which saves reading them back.
     just_written: Mutex<(u64, Vec<Wording>)>,
 }
@@ -74,18 +81,32 @@ fn of_message(said: Said) -> Vec<Unembedded> {
 impl Engine {
     /// The corpus, with everything that has been committed.
     pub fn corpus(&self, which: Searchable) -> Result<RwLockReadGuard<'_, Corpus>> {
+        let model = self.search_model();
+        self.catch_up(model, which, None)?;
+        Ok(self.corpora.slots[model.number()][which as usize].corpus.wait().read())
+    }
+
+    /// Returns false if the deadline came first.
+    pub(super) fn catch_up(
+        &self,
+        model: &'static Manifest,
+        which: Searchable,
+        deadline: Option<Instant>,
+    ) -> Result<bool> {
         let (name, latest) = match which {
             Searchable::Items => ("items", self.latest().wording),
             Searchable::Messages => ("messages", self.latest().message),
         };
-        let slot = &self.corpora.slots[which as usize];
+        let slot = &self.corpora.slots[model.number()][which as usize];
         let corpus = slot.corpus.get_or_init(|| {
-            // A file for each model, so that two spaces never mix.
-            let path = self.home.index_folder().join(format!("{name}-{}", self.settings().search_model.name));
+            let path = self.home.index_folder().join(format!("{name}-{}", model.name));
             RwLock::new(Corpus::open(path, self.store.identity, latest))
         });
         while corpus.read().stamp < latest {
             self.keep_going()?;
+            if deadline.is_some_and(|deadline| deadline < Instant::now()) {
+                return Ok(false);
+            }
             let _turn = slot.maintenance.lock();
             let after = corpus.read().stamp;
             let last = latest.clamp(after, after + PAGE);
@@ -95,7 +116,7 @@ impl Engine {
                     self.store.messages_between(after, last)?.into_iter().flat_map(of_message).collect()
                 }
             };
-            let vectors = self.embed(&found.iter().map(|passage| passage.text.as_str()).collect::<Vec<_>>())?;
+            let vectors = self.embed(model, &found.iter().map(|passage| passage.text.as_str()).collect::<Vec<_>>())?;
             let passage = |(Unembedded { place, text, labels }, vector)| Passage {
                 place,
                 vector,
@@ -111,7 +132,7 @@ impl Engine {
                 save(corpus, 4)?;
             }
         }
-        Ok(corpus.read())
+        Ok(true)
     }
 
     fn wordings_between(&self, after: u64, last: u64) -> Result<Vec<Wording>> {
@@ -121,7 +142,7 @@ impl Engine {
     }
 
     pub(super) fn save_corpora(&self) -> Result<()> {
-        for slot in &self.corpora.slots {
+        for slot in self.corpora.slots.as_flattened() {
             if let (Some(corpus), Some(_turn)) = (slot.corpus.get(), slot.maintenance.try_lock()) {
                 save(corpus, 128)?;
             }

@@ -38,7 +38,7 @@ pub struct PinnedFile {
     pub sha256: String,
 }
 
-static MANIFESTS: LazyLock<[Manifest; 4]> = LazyLock::new(|| {
+static MANIFESTS: LazyLock<[Manifest; Manifest::COUNT]> = LazyLock::new(|| {
     [
         include_str!("../../models/all-MiniLM-L6-v2.toml"),
         include_str!("../../models/paraphrase-multilingual-MiniLM-L12-v2.toml"),
@@ -49,15 +49,26 @@ static MANIFESTS: LazyLock<[Manifest; 4]> = LazyLock::new(|| {
 });
 
 impl Manifest {
+    pub const COUNT: usize = 4;
+
+    /// Its place among the built-in ones.
+    pub fn number(&self) -> usize {
+        MANIFESTS.iter().position(|manifest| manifest.name == self.name).expect("the model is built in")
+    }
+
+    pub fn cosines(&self) -> CosineRange {
+        self.search.expect("only a search model is asked")
+    }
+
     pub fn built_in(name: &str) -> &'static Self {
         MANIFESTS.iter().find(|manifest| manifest.name == name).expect("the model is built in")
     }
 
     /// The search model that the config names.
-    pub fn for_search(name: &str) -> Result<(&'static Self, CosineRange)> {
-        let choices = || MANIFESTS.iter().filter_map(|manifest| Some((manifest, manifest.search?)));
-        choices().find(|(manifest, _)| manifest.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names: Vec<_> = choices().map(|(manifest, _)| manifest.name.as_str()).collect();
+    pub fn for_search(name: &str) -> Result<&'static Self> {
+        let choices = || MANIFESTS.iter().filter(|manifest| manifest.search.is_some());
+        choices().find(|manifest| manifest.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = choices().map(|manifest| manifest.name.as_str()).collect();
             Error::failed(format!("`{name}` is not a search model"))
                 .hint(format!("set `search_model` in config.toml to {}", names.join(" or ")))
         })

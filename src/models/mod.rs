@@ -40,13 +40,14 @@ pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
     dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(f32::MIN_POSITIVE)
 }
 
-/// Hands freed memory back to the system, which glibc does not do by itself for the middle of its heaps.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Hands freed memory back to the system. Each thread has a heap of its own, which it alone can tidy.
 pub fn release_unused_memory() {
-    // SAFETY: it has no preconditions.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0);
-    }
+    rayon::broadcast(|_| mimalloc::collect(true));
+    encoder::in_each_lane(|| mimalloc::collect(true));
+    mimalloc::collect(true);
 }
 
 impl Default for Models {
@@ -81,11 +82,11 @@ impl Models {
         self.encoder(Manifest::built_in(READER))
     }
 
-    /// Frees every model but the search model that has not been wanted for `idle`. Returns whether there was one.
-    pub fn unload_idle(&self, idle: Duration) -> bool {
+    /// Frees every model but `kept` that has not been wanted for `idle`. Returns whether there was one.
+    pub fn unload_idle(&self, idle: Duration, kept: Option<&Manifest>) -> bool {
         let mut has_freed = false;
         for (name, slot) in self.slots.lock().iter() {
-            if let Some(mut slot) = slot.try_lock().filter(|_| [READER, RERANKER].contains(name)) {
+            if let Some(mut slot) = slot.try_lock().filter(|_| kept.is_none_or(|kept| kept.name != *name)) {
                 has_freed |= slot.take_if(|(_, wanted)| wanted.elapsed() > idle).is_some();
             }
         }

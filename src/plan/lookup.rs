@@ -11,7 +11,8 @@ use crate::text::words::terms;
 impl Draft<'_> {
     /// One vector for each text: that of its first passage, which the index has or will want too.
     pub fn vectors<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Result<Vec<Vector>> {
-        self.engine.embed(&texts.into_iter().map(|text| passages(text)[0]).collect::<Vec<_>>())
+        self.engine
+            .embed(self.engine.search_model(), &texts.into_iter().map(|text| passages(text)[0]).collect::<Vec<_>>())
     }
 
     /// Whether any wanted item in the store has this word.

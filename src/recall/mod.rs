@@ -40,12 +40,12 @@ impl Query {
             return Err(Error::usage(format!("a query has at most {LONGEST_QUERY} characters")).hint("shorten it"));
         }
         // To an English model, all text in another script looks alike.
-        let is_readable = !engine.settings().cosines.english_only || looks_english(text);
+        let is_readable = !engine.search_model().cosines().english_only || looks_english(text);
         Ok(Self { vector: is_readable.then(|| engine.embed_query(text)).transpose()?, terms: terms(text) })
     }
 
     fn likeness(&self, engine: &Engine, corpus: &Corpus) -> Likeness {
-        let range = engine.settings().cosines;
+        let range = engine.search_model().cosines();
         let mut meaning = self.vector.map_or_else(|| vec![0.0; corpus.size()], |vector| corpus.cosines(&vector));
         meaning.iter_mut().for_each(|cosine| *cosine = (*cosine - range.floor) / (range.ceiling - range.floor));
         Likeness { meaning, words: corpus.words(&self.terms) }

@@ -54,7 +54,7 @@ impl Serve for Check {
             store_bytes: size(&store) + size(&store.with_added_extension("wal")),
             store,
             config: engine.home.config_file(),
-            search_model: engine.settings().search_model.name.clone(),
+            search_model: engine.search_model().name.clone(),
             memories,
             notes,
             archived,

@@ -72,6 +72,8 @@ impl Service {
         if agent.is_some() && request.is_for() == For::People {
             return Err(Error::failed("only a person may do that").hint("ask them to do it in `dormouse console`"));
         }
+        // A watcher only waits.
+        let _model = (!matches!(request, Request::Watch(_))).then(|| self.engine.hold_search_model());
         let public = agent.as_ref().is_some_and(|agent| agent.public);
         let caller = Caller { agent: agent.map(|agent| agent.name), public, ..Caller::owner() };
         request.serve(&Session { service: self, engine: &self.engine, caller, request: id, retry, progress })

@@ -59,6 +59,9 @@ pub struct Owner {
 impl Owner {
     pub fn open(home: &Home, lock: Lock, models: Arc<Models>, clock: Clock, is_daemon: bool) -> Result<Self> {
         let engine = Engine::open(home, models, clock)?;
+        if is_daemon {
+            engine.resume_search_model()?;
+        }
         let first_news = engine.news(0, Duration::ZERO);
         Ok(Self { service: Service { engine, runner: Runner::default(), is_daemon }, first_news, lock })
     }

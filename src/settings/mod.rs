@@ -15,7 +15,7 @@ pub use self::home::Home;
 pub use self::jobs::{Backup, Compress, Expire, Job, Promote, Reflect, Task};
 use crate::error::{Doing, Error, Result};
 use crate::memory::Policy;
-use crate::models::manifest::{CosineRange, Manifest};
+use crate::models::manifest::Manifest;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,8 +32,8 @@ pub struct Settings {
     pub review_batch: usize,
     pub zone: TimeZone,
     pub me: Vec<String>,
+    /// The one that is wanted. `Engine::search_model` is the one in use.
     pub search_model: &'static Manifest,
-    pub cosines: CosineRange,
     /// In the order of a night.
     pub jobs: Vec<Job>,
 }
@@ -42,7 +42,7 @@ impl Settings {
     pub fn load(home: &Home) -> Result<Self> {
         let path = home.config_file();
         let file: ConfigFile = overlaid(&path, &read_text(&path)?, include_str!("../../config.toml"))?;
-        let (search_model, cosines) = Manifest::for_search(&file.search_model)?;
+        let search_model = Manifest::for_search(&file.search_model)?;
         let wrong_policy =
             |hint| Error::failed(format!("{}: `review` cannot be `{}`", path.display(), file.review)).hint(hint);
         Ok(Self {
@@ -51,7 +51,6 @@ impl Settings {
             zone: zone(&file.time_zone)?,
             me: file.me,
             search_model,
-            cosines,
             jobs: jobs::load(&home.jobs_folder())?,
         })
     }

@@ -21,6 +21,7 @@ pub use self::lines::LineChanges;
 pub use self::messages::Unread;
 pub use self::revisions::{Commit, Wording};
 pub use self::usage::Use;
+pub use self::vectors::vector_key;
 use crate::error::{Doing, Error, Result};
 
 /// The steps from an empty file to the current format, which is their number.
@@ -28,6 +29,8 @@ const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
 
 /// Above this many keys, one scan is faster than a lookup of each.
 const MOST_LOOKUPS: usize = 1000;
+
+const MOST_MEMORY: &str = "1GB";
 
 pub struct Store {
     writer: Mutex<Connection>,
@@ -49,7 +52,7 @@ pub struct Latest {
 
 fn engine_config() -> Result<Config> {
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
-    Ok(Config::default().enable_autoload_extension(false)?.max_memory("1GB")?.threads(threads as i64)?)
+    Ok(Config::default().enable_autoload_extension(false)?.max_memory(MOST_MEMORY)?.threads(threads as i64)?)
 }
 
 impl Store {
@@ -89,6 +92,15 @@ impl Store {
 
     pub fn set_setting(&self, name: &str, value: &str) -> Result<()> {
         self.write(|connection| set_setting(connection, name, value))
+    }
+
+    /// Makes DuckDB give up the blocks that it has cached, which it otherwise keeps up to its limit.
+    pub fn shrink(&self) -> Result<()> {
+        let writer = self.writer.lock();
+        writer.execute_batch("CHECKPOINT")?;
+        // It refuses a limit below what it cannot give up, but only after giving up the rest.
+        let _ = writer.execute_batch("SET max_memory = '0B'");
+        Ok(writer.execute_batch(&format!("SET max_memory = '{MOST_MEMORY}'"))?)
     }
 
     pub fn latest(&self) -> Result<Latest> {

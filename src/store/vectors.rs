@@ -4,6 +4,11 @@ use duckdb::params;
 
 use super::{Store, append};
 use crate::error::Result;
+use crate::text::words::short_fingerprint;
+
+pub fn vector_key(model: &str, passage: &str) -> u64 {
+    short_fingerprint(&[model, passage])
+}
 
 impl Store {
     pub fn vectors(&self, keys: &[u64]) -> Result<Vec<(u64, Vec<u8>)>> {
@@ -13,6 +18,10 @@ impl Store {
             found.extend(self.by_key("SELECT key, vector FROM vectors", chunk, |row| Ok((row.get(0)?, row.get(1)?)))?);
         }
         Ok(found)
+    }
+
+    pub fn each_vector_key(&self, mut visit: impl FnMut(u64)) -> Result<()> {
+        self.each("SELECT key FROM vectors", [], |row| Ok(row.get(0).map(&mut visit)?))
     }
 
     /// The keys must be new.

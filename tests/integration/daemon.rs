@@ -66,6 +66,18 @@ fn a_hang_up_reloads_the_settings_and_keeps_them_if_they_are_wrong() {
 }
 
 #[test]
+fn searches_go_on_with_the_old_model_until_the_new_one_has_caught_up() {
+    const MULTILINGUAL: &str = "paraphrase-multilingual-MiniLM-L12-v2";
+    let home = Home::new();
+    home.json(&["remember", "My dog is afraid of thunderstorms"]);
+    home.write("home/config.toml", format!("search_model = \"{MULTILINGUAL}\""));
+    let _daemon = home.daemon();
+    assert_eq!(count(&home.json(&["recall", "scared pet"])), 1);
+    wait_until("the model changes", || home.json(&["status"])["search_model"] == MULTILINGUAL);
+    assert_eq!(count(&home.json(&["recall", "собака боится грозы"])), 1);
+}
+
+#[test]
 fn concurrent_writes_survive_kills_and_none_is_doubled() {
     let (home, mut random) = (Home::new(), fastrand::Rng::with_seed(5));
     let mut written = 0;

@@ -36,6 +36,10 @@ static LANES: LazyLock<Vec<ThreadPool>> = LazyLock::new(|| {
     (0..rayon::current_num_threads()).map(lane).collect()
 });
 
+pub fn in_each_lane(work: fn()) {
+    LazyLock::get(&LANES).into_iter().flatten().for_each(|lane| lane.spawn(work));
+}
+
 pub struct Encoder {
     tokenizer: Tokenizer,
     checkpoint: Checkpoint,

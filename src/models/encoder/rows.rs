@@ -63,11 +63,12 @@ fn extremes<I: Isa>(isa: I, row: &[f32]) -> (f32, f32) {
         let (first, second) = (ops.load(pair), ops.load(&pair[ops.len()..]));
         (low, high) = (ops.min(low, ops.min(first, second)), ops.max(high, ops.max(first, second)));
     }
-    let (mut lowest, mut highest) = (0.0, 0.0);
-    for (&low, &high) in low.to_array().as_ref().iter().zip(high.to_array().as_ref()) {
-        (lowest, highest) = (if low < lowest { low } else { lowest }, if high > highest { high } else { highest });
+    // Floats of one sign order as their bits do, and integers reduce in a few steps where floats go one by one.
+    let (mut lowest, mut highest) = (0, 0);
+    for (low, high) in low.to_array().as_ref().iter().zip(high.to_array().as_ref()) {
+        (lowest, highest) = (lowest.max(low.abs().to_bits()), highest.max(high.abs().to_bits()));
     }
-    (lowest, highest)
+    (-f32::from_bits(lowest), f32::from_bits(highest))
 }
 
 /// The results must fit a byte.
