@@ -13,6 +13,11 @@ pub enum ErrorKind {
     /// The request itself is wrong.
     Usage,
     NotFound,
+    /// The token is missing or wrong.
+    Unauthorized,
+    Forbidden,
+    TooLarge,
+    TooMany,
     /// Someone else changed the item first.
     Conflict,
     /// The owner is shutting down, and the request can go to the next one.
@@ -37,6 +42,10 @@ impl Error {
 
     pub fn usage(message: impl Display) -> Self {
         Self::new(ErrorKind::Usage, message)
+    }
+
+    pub fn forbidden(message: impl Display) -> Self {
+        Self::new(ErrorKind::Forbidden, message)
     }
 
     pub fn no_item(id: impl Display) -> Self {

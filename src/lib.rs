@@ -7,6 +7,7 @@ mod console;
 mod daemon;
 pub mod engine;
 pub mod error;
+mod http;
 pub mod index;
 pub mod ingest;
 pub mod jobs;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Cli;
 use super::args::{Export, ExportFormat};
 use super::output::Format;
+use crate::client::Access;
 use crate::client::export::{self, Audience, Target};
 use crate::connect::{Connection, Product, briefing_for_hook};
 use crate::error::{Doing, Error, Result};
@@ -16,6 +17,13 @@ use crate::text::display::counted;
 impl Cli {
     pub fn connect(&self, product: Product, audience: Option<Audience>, write: bool) -> Result<()> {
         let home = &self.client.home;
+        let Access { url, token, .. } = self.client.access.clone();
+        if (Access { url, token, workspace: None }) != Access::saved(home)? {
+            return Err(Error::failed(
+                "an agent may not see DORMOUSE_URL and DORMOUSE_TOKEN, and would then use another store",
+            )
+            .hint("run `dormouse login URL` first"));
+        }
         let mut connection =
             Connection::plan(product, audience, Some(home.data.as_path()).filter(|_| home.config == home.data))?;
         if write {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::team_args::TeamCommand;
 use crate::client::export::Audience;
 use crate::connect::Product;
 use crate::memory::{Edit, Filter, Kind, Layer, Scope, Status};
@@ -22,6 +23,16 @@ pub struct Arguments {
     /// Print nothing on success
     #[arg(long, short, global = true, help_heading = "Global options")]
     pub quiet: bool,
+    /// Teams: work in this workspace, and not your current one
+    #[arg(
+        long,
+        global = true,
+        env = "DORMOUSE_WORKSPACE",
+        value_name = "NAME",
+        help_heading = "Global options",
+        hide_short_help = true
+    )]
+    pub workspace: Option<String>,
     #[command(subcommand)]
     pub command: Option<Command>,
 }
@@ -35,11 +46,14 @@ pub enum Command {
     /// Take in transcripts, chat exports and Markdown
     Ingest {
         /// Files, folders or archives; - is standard input
-        #[arg(required = true, value_name = "PATH")]
+        #[arg(required_unless_present = "follow", value_name = "PATH")]
         paths: Vec<PathBuf>,
         /// Your name in a chat among several people
         #[arg(long, value_name = "NAME")]
         me: Vec<String>,
+        /// Keep running, and take in what changes; without a path, in what `source` lists
+        #[arg(long, conflicts_with = "dry_run")]
+        follow: bool,
         /// Say what would be taken in, and store nothing
         #[arg(long)]
         dry_run: bool,
@@ -185,11 +199,17 @@ pub enum Command {
         command: Option<Backup>,
     },
     /// Run the jobs on schedule and serve clients, in the foreground
-    Daemon,
+    Daemon {
+        /// Also serve a team over HTTP: a port on loopback, or an address such as 127.0.0.1:7411
+        #[arg(long, value_name = "ADDRESS")]
+        listen: Option<String>,
+    },
     /// Review candidates, browse memories and watch the jobs
     Console,
     /// Take three sample weeks through the nights, in a scratch home
     Demo,
+    #[command(flatten)]
+    Team(TeamCommand),
 }
 
 #[derive(Subcommand)]
@@ -296,6 +316,9 @@ pub struct New {
     /// personal (the default), relationship, agent, department, workspace or organization
     #[arg(long)]
     pub scope: Option<Scope>,
+    /// The agent that it is for, in the scopes relationship and agent
+    #[arg(long)]
+    pub agent: Option<String>,
     /// The repository that it is about
     #[arg(long)]
     pub project: Option<String>,

@@ -2,12 +2,22 @@
 
 use super::args::Backup;
 use super::{Cli, render};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::jobs::backups;
+use crate::settings::Home;
 
 impl Cli {
+    /// For the commands that work on a home's files.
+    pub fn own_home(&self) -> Result<&Home> {
+        let refusal = || {
+            Error::forbidden("that is for whoever runs the server")
+                .hint("run it there without a token, or `dormouse logout` first")
+        };
+        self.client.is_at_home().then_some(&self.client.home).ok_or_else(refusal)
+    }
+
     pub fn backup(&self, command: Option<Backup>) -> Result<()> {
-        let home = &self.client.home;
+        let home = self.own_home()?;
         let Some(Backup::Restore { file }) = command else {
             let paths = backups(home);
             let lines = || paths.iter().map(|path| format!("{}\n", path.display())).collect();

@@ -117,7 +117,7 @@ impl Cli {
         if self.out.is_interactive() {
             self.tell("Press Enter to review them in the console. The demo's home is deleted when you quit.\n".into())?;
             std::io::stdin().lines().next().transpose()?;
-            crate::console::run(home, self.clock)?;
+            crate::console::run(home, self.clock, Default::default())?;
         }
         Ok(())
     }

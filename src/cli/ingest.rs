@@ -1,12 +1,13 @@
 //! The `ingest` and `source` commands.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::args::Source;
 use super::{Cli, render};
 use crate::client::feed::Feed;
-use crate::client::sources;
-use crate::error::{Doing, Error, Result};
+use crate::client::{Client, sources};
+use crate::error::{Doing, Error, ErrorKind, Result};
 
 impl Cli {
     pub fn ingest(&self, paths: &[PathBuf], me: &[String], dry_run: bool) -> Result<()> {
@@ -37,6 +38,44 @@ impl Cli {
             );
         }
         if failures.is_empty() { Ok(()) } else { Err(Error::failed(failures.join("\n"))) }
+    }
+
+    /// Goes on through a server's outage, and then sends what it missed.
+    pub fn follow(&self, paths: &[PathBuf], me: &[String]) -> Result<()> {
+        const PAUSE: Duration = Duration::from_secs(2);
+        let absolute = |path: &PathBuf| path.canonicalize().doing(format!("follow {}", path.display()));
+        let named = paths.iter().map(absolute).collect::<Result<Vec<_>>>()?;
+        let client = Client::new(self.client.home.clone(), self.models.clone(), self.clock)
+            .with(self.client.access.clone())?
+            .long_lived();
+        let (mut known, mut problem) = (sources::Stamps::new(), None);
+        loop {
+            let followed = if named.is_empty() { sources::list(&client.home)? } else { named.clone() };
+            if followed.is_empty() {
+                return Err(
+                    Error::usage("there is nothing to follow").hint("name a path, or run `dormouse source add PATH`")
+                );
+            }
+            match sources::take_changed(&client, &followed, me, &known) {
+                Ok((tally, stamps)) => {
+                    if tally.files > 0 {
+                        tracing::info!(
+                            files = tally.files,
+                            added = tally.added,
+                            unreadable = tally.unreadable,
+                            "followed"
+                        );
+                    }
+                    (known, problem) = (stamps, None);
+                }
+                Err(error) if matches!(error.kind, ErrorKind::Unauthorized | ErrorKind::Forbidden) => {
+                    return Err(error);
+                }
+                Err(error) if problem.as_ref() == Some(&error) => {}
+                Err(error) => tracing::error!(error = %problem.insert(error), "will try again"),
+            }
+            std::thread::sleep(PAUSE);
+        }
     }
 
     pub fn source(&self, command: Option<Source>) -> Result<()> {

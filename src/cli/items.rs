@@ -16,12 +16,13 @@ use crate::service::{
 use crate::text::display::{counted, harmless};
 
 impl Cli {
-    pub fn remember(&self, New { text, details, scope, project, pin }: New, layer: Layer) -> Result<()> {
+    pub fn remember(&self, New { text, details, scope, agent, project, pin }: New, layer: Layer) -> Result<()> {
         let item = self.client.call(Remember {
             text: text.join(" "),
             layer,
             details: details.into(),
             scope,
+            agent,
             project,
             pin,
             asked: true,

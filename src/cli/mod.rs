@@ -4,12 +4,15 @@ mod agents;
 mod args;
 mod backup;
 mod demo;
+mod identity;
 mod ingest;
 mod items;
 mod jobs;
 mod output;
 mod render;
 mod review;
+mod team;
+mod team_args;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -20,7 +23,8 @@ use tracing_subscriber::EnvFilter;
 
 use self::args::{Arguments, Command};
 use self::output::{Format, Output};
-use crate::client::Client;
+use self::team_args::TeamCommand;
+use crate::client::{Access, Client};
 use crate::engine::Clock;
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::{ItemId, Layer};
@@ -84,21 +88,28 @@ fn start_logging(default_level: &str) {
     }
 }
 
-fn run(Arguments { home, command, .. }: Arguments, out: Output) -> Result<()> {
+fn run(Arguments { home, workspace, command, .. }: Arguments, out: Output) -> Result<()> {
     let command = command.unwrap_or(Command::Console);
     match command {
-        Command::Daemon => start_logging("info"),
+        Command::Daemon { .. } | Command::Ingest { follow: true, .. } => start_logging("info"),
         Command::Console => {}
         _ => start_logging("warn"),
     }
     let (home, clock) = (Home::locate(home.as_deref().map(Path::new))?, Clock::from_environment()?);
     let models = Arc::new(Models::new(output::download_bar(), Precision::fastest()));
     let zone = Settings::load(&home)?.zone;
-    let cli = Cli { client: Client::new(home.clone(), models.clone(), clock), models, clock, out, zone };
+    // These work on the home itself, or mend the sign-in.
+    let is_local = matches!(
+        command,
+        Command::Daemon { .. } | Command::Demo | Command::Team(TeamCommand::Login { .. } | TeamCommand::Logout)
+    );
+    let access = if is_local { Access::default() } else { Access::of(&home, workspace)? };
+    let cli = Cli { client: Client::new(home.clone(), models.clone(), clock).with(access)?, models, clock, out, zone };
     match command {
         Command::Remember(new) => cli.remember(new, Layer::LongTerm),
         Command::Note(new) => cli.remember(new, Layer::Note),
-        Command::Ingest { paths, me, dry_run } => cli.ingest(&paths, &me, dry_run),
+        Command::Ingest { paths, me, follow: true, .. } => cli.follow(&paths, &me),
+        Command::Ingest { paths, me, dry_run, .. } => cli.ingest(&paths, &me, dry_run),
         Command::Run { jobs, dry_run } => cli.run_jobs(jobs, dry_run),
         Command::Review { command } => cli.review(command),
         Command::List(filters) => cli.list(filters.into()),
@@ -129,11 +140,12 @@ fn run(Arguments { home, command, .. }: Arguments, out: Output) -> Result<()> {
         Command::Mcp { agent, audience } => crate::mcp::run(cli.client, agent, audience),
         Command::Hook { agent, audience } => cli.hook(agent, audience),
         Command::Backup { command } => cli.backup(command),
-        Command::Daemon => {
-            crate::daemon::run(&home, cli.models, clock)?;
+        Command::Daemon { listen } => {
+            crate::daemon::run(&home, cli.models, clock, listen)?;
             cli.out.show(&serde_json::json!({ "stopped": true }), String::new)
         }
-        Command::Console => crate::console::run(home, clock),
+        Command::Console => crate::console::run(home, clock, cli.client.access.clone()),
+        Command::Team(command) => cli.team(command),
         Command::Demo => cli.demo(),
     }
 }

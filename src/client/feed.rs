@@ -163,7 +163,16 @@ impl<'a> Feed<'a> {
         exported.retain(|(item, _)| ids[&item.id].1);
         (self.tally.restored, self.tally.known) =
             (self.tally.restored + exported.len(), self.tally.known + ids.len() - exported.len());
-        for batch in exported.chunks(ITEMS_A_BATCH).filter(|_| !self.tally.dry_run) {
+        let (mut count, mut bytes) = (0, 0);
+        let fits = |_: &_, (next, _): &(Item, Usage)| {
+            (count, bytes) = (count + 1, bytes + next.text.len() + 200 * next.sources.len());
+            let has_room = count < ITEMS_A_BATCH && bytes < BATCH_BYTES;
+            if !has_room {
+                (count, bytes) = (0, 0);
+            }
+            has_room
+        };
+        for batch in exported.chunk_by(fits).filter(|_| !self.tally.dry_run) {
             let renumbered = |(mut item, uses): (Item, Usage)| {
                 let old = item.id;
                 item.renumber(|id| Some(ids.get(&id)?.0));

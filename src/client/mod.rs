@@ -1,8 +1,9 @@
-//! Reaches the service: through the socket if someone serves it, and else by becoming the store's owner.
+//! Reaches the service: over HTTP, or through the socket if someone serves it, or else by becoming the store's owner.
 
 pub mod export;
 pub mod feed;
 pub mod night;
+mod remote;
 pub mod sources;
 
 use std::io;
@@ -13,12 +14,15 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+pub use self::remote::Access;
+use self::remote::Remote;
 use crate::engine::Clock;
 use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::Progress;
+use crate::memory::Agent;
 use crate::models::Models;
 use crate::service::wire::{Frame, GREETING, Line, at_socket};
-use crate::service::{Agent, Call, Check, Envelope, Lock, Owner, Reply, Server, Watch};
+use crate::service::{Call, Check, Envelope, Lock, Owner, Reply, Server, Watch};
 use crate::settings::Home;
 
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -34,6 +38,8 @@ pub struct Client {
     pub home: Home,
     models: Arc<Models>,
     clock: Clock,
+    pub access: Access,
+    remote: Option<Remote>,
     is_long_lived: bool,
     held: Arc<Held>,
     idle_lines: Mutex<Vec<Line>>,
@@ -75,7 +81,7 @@ pub fn connect(home: &Home) -> Result<Option<Line>> {
 
 /// Whether the line leads to a daemon, and not to a command that serves others while it runs.
 pub fn is_daemon(line: Option<Line>) -> bool {
-    let envelope = Envelope { id: String::new(), retry: false, agent: None, request: Check {}.into() };
+    let envelope = Envelope::new(Check {});
     line.is_some_and(
         |mut line| matches!(exchange(&mut line, &envelope, &|_| ()), Ok(Ok(Reply::Check(health))) if health.daemon),
     )
@@ -83,8 +89,23 @@ pub fn is_daemon(line: Option<Line>) -> bool {
 
 impl Client {
     pub fn new(home: Home, models: Arc<Models>, clock: Clock) -> Self {
-        let (held, idle_lines, hosting, is_closed) = Default::default();
-        Self { home, models, clock, is_long_lived: false, held, idle_lines, hosting, is_closed }
+        let (access, remote, held, idle_lines, hosting, is_closed) = Default::default();
+        Self { home, models, clock, access, remote, is_long_lived: false, held, idle_lines, hosting, is_closed }
+    }
+
+    pub fn with(mut self, access: Access) -> Result<Self> {
+        (self.remote, self.access) = (access.url.as_deref().map(Remote::new).transpose()?, access);
+        Ok(self)
+    }
+
+    /// Whether it acts on this home, as its owner.
+    pub fn is_at_home(&self) -> bool {
+        self.access.url.is_none() && self.access.token.is_none()
+    }
+
+    fn envelope(&self, agent: Option<Agent>, call: impl Call) -> Envelope {
+        let Access { token, workspace, .. } = self.access.clone();
+        Envelope { token, workspace, agent, ..Envelope::new(call) }
     }
 
     /// A client within the process that already owns the store.
@@ -108,8 +129,10 @@ impl Client {
     /// If the owner goes away meanwhile, the request goes to the next one under the same id.
     pub fn call_as<C: Call>(&self, agent: Option<Agent>, call: C, progress: &dyn Fn(Progress)) -> Result<C::Reply> {
         const ATTEMPTS: usize = 8;
-        let id = format!("{:016x}", fastrand::u64(..));
-        let mut envelope = Envelope { id, retry: false, agent, request: call.into() };
+        let mut envelope = self.envelope(agent, call);
+        if let Some(remote) = &self.remote {
+            return remote.call(&envelope);
+        }
         let typed = |reply| C::reply(reply).ok_or_else(|| Error::failed("the reply is not to this request"));
         for _ in 0..ATTEMPTS {
             let mut line = match self.route()? {
@@ -136,6 +159,9 @@ impl Client {
 
     /// Runs long work. If this process owns the store, it serves everyone else meanwhile.
     pub fn hosting<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.remote.is_some() {
+            return work();
+        }
         let turn = self.hosting.try_lock();
         let _server = match self.route()? {
             Route::Local(owner) if turn.is_some() => {
@@ -152,12 +178,18 @@ impl Client {
 
     /// Returns when someone else may have changed something, or after a while. It never opens the store.
     pub fn watch(&self, seen: &News) -> News {
-        if let Ok(Some(mut line)) = connect(&self.home) {
-            let seen = if let News::Served(seen) = seen { *seen } else { u64::MAX };
-            let envelope = Envelope { id: String::new(), retry: false, agent: None, request: Watch { seen }.into() };
-            if let Ok(Ok(Reply::Watch(news))) = exchange(&mut line, &envelope, &|_| ()) {
-                return News::Served(*news);
-            }
+        let envelope =
+            self.envelope(None, Watch { seen: if let News::Served(seen) = seen { *seen } else { u64::MAX } });
+        if let Some(remote) = &self.remote {
+            return remote
+                .call(&envelope)
+                .inspect_err(|_| std::thread::sleep(20 * GLANCE))
+                .map_or(News::None, News::Served);
+        }
+        if let Ok(Some(mut line)) = connect(&self.home)
+            && let Ok(Ok(Reply::Watch(news))) = exchange(&mut line, &envelope, &|_| ())
+        {
+            return News::Served(*news);
         }
         std::thread::sleep(3 * GLANCE);
         News::Unserved(Lock::news(&self.home))

@@ -55,22 +55,34 @@ pub fn remove(home: &Home, path: &Path) -> Result<Vec<PathBuf>> {
     save(home, paths)
 }
 
-/// Takes in the followed files whose size or time has changed.
+/// Each file's size and time when it was last read.
+pub type Stamps = HashMap<String, (u64, SystemTime)>;
+
+/// Takes in the followed files that have changed since the last time.
 pub fn catch_up(client: &Client) -> Result<Option<Tally>> {
-    type Stamps = HashMap<String, (u64, SystemTime)>;
     let sources = list(&client.home)?;
     if sources.is_empty() {
         return Ok(None);
     }
     // In the index folder, because it only saves work and must go when the store is restored.
-    let stamps_file = client.home.index_folder().join("followed.json");
+    // A server's store can be restored without this side knowing, so nothing is kept for one.
+    let file = Some(client.home.index_folder().join("followed.json")).filter(|_| client.is_at_home());
     let known: Stamps =
-        fs::read(&stamps_file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-    let (mut feed, mut stamps) = (Feed::new(client, &[], false)?, Stamps::new());
+        file.as_ref().and_then(|file| serde_json::from_slice(&fs::read(file).ok()?).ok()).unwrap_or_default();
+    let (tally, stamps) = take_changed(client, &sources, &[], &known)?;
+    if let Some(file) = file.filter(|_| stamps != known) {
+        Home::create(&client.home.index_folder())?;
+        write_atomically(&file, serde_json::to_vec(&stamps)?)?;
+    }
+    Ok(Some(tally))
+}
+
+pub fn take_changed(client: &Client, sources: &[PathBuf], me: &[String], known: &Stamps) -> Result<(Tally, Stamps)> {
+    let (mut feed, mut stamps) = (Feed::new(client, me, false)?, Stamps::new());
     feed.vouched = false;
     for source in sources {
         let files =
-            ingest::files(&source).inspect_err(|cause| feed.skip(source.display().to_string(), cause.to_string()));
+            ingest::files(source).inspect_err(|cause| feed.skip(source.display().to_string(), cause.to_string()));
         for file in files.unwrap_or_default() {
             let Ok(stamp) = file.metadata().and_then(|metadata| Ok((metadata.len(), metadata.modified()?))) else {
                 continue;
@@ -86,9 +98,5 @@ pub fn catch_up(client: &Client) -> Result<Option<Tally>> {
         }
     }
     feed.flush()?;
-    if stamps != known {
-        Home::create(&client.home.index_folder())?;
-        write_atomically(&stamps_file, serde_json::to_vec(&stamps)?)?;
-    }
-    Ok(Some(feed.tally))
+    Ok((feed.tally, stamps))
 }

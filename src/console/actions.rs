@@ -3,15 +3,15 @@
 use super::app::{App, Mode, Notice, Tab};
 use super::backend::{Event, Lane};
 use super::filters::Filters;
-use super::form::{Form, Purpose};
+use super::form::{Form, Purpose, field};
 use super::keys::Action;
 use super::rows::Content;
 use crate::client::{Client, night};
 use crate::error::Result;
 use crate::jobs::{JobStatus, Progress, Report};
-use crate::memory::{self, Item, ItemId, Layer, Status};
+use crate::memory::{self, Item, ItemId, Layer, Scope, Status};
 use crate::plan::Verdict;
-use crate::service::{Apply, Decide, Pause, Undo, Verb, Which};
+use crate::service::{Apply, Decide, PatchIdentity, Pause, Share, Undo, Verb, Which};
 use crate::text::display::{clipped, counted};
 
 fn reported(what: &str, items: &[Item]) -> String {
@@ -40,7 +40,17 @@ impl App {
             Action::Decide(_) | Action::AcceptFrom | Action::Mark | Action::Edit | Action::EditOutside => {
                 needs_item(|_| true, "")
             }
-            Action::TogglePin | Action::Apply(Verb::Archive) => {
+            Action::Share if !self.has_team() => Some("There is nobody to share with."),
+            Action::ToIdentity
+                if self
+                    .health
+                    .as_ref()
+                    .and_then(|health| health.you.as_ref())
+                    .is_some_and(|you| !you.role.manages()) =>
+            {
+                Some("Only an owner or an admin may change the identity.")
+            }
+            Action::Share | Action::ToIdentity | Action::TogglePin | Action::Apply(Verb::Archive) => {
                 needs_item(|item| item.status == Status::Active, "It is not active.")
             }
             Action::Apply(Verb::Restore) => {
@@ -100,6 +110,20 @@ impl App {
                 self.act_on_items(if item.is_some_and(|item| item.pinned) { Verb::Unpin } else { Verb::Pin })
             }
             Action::Apply(verb) => self.act_on_items(verb),
+            Action::Share => {
+                let ids = self.rows().chosen();
+                self.rows_mut().marks.clear();
+                self.write(move |client| {
+                    let share = |id| client.call(Share { id, scope: Scope::Workspace, agent: None });
+                    Ok((
+                        reported("shared with the workspace", &ids.into_iter().map(share).collect::<Result<Vec<_>>>()?),
+                        None,
+                    ))
+                });
+            }
+            Action::ToIdentity => {
+                item.into_iter().for_each(|item| self.open(Mode::Reason(item.id, Box::new(field("")))))
+            }
             Action::Filters => self.open(Mode::Filters(0)),
             Action::Run { dry_run } => self.run(self.job().map(|job| job.name.clone()).into_iter().collect(), dry_run),
             Action::RunNight => self.run(Vec::new(), false),
@@ -182,6 +206,14 @@ impl App {
         if !ids.is_empty() {
             self.decide(ids, Verdict::Accept);
         }
+    }
+
+    pub fn add_to_identity(&mut self, id: ItemId, reason: String) {
+        self.open(Mode::Browse);
+        self.write(move |client| {
+            let number = client.call(PatchIdentity { id, reason, agent: None })?.number;
+            Ok((format!("Added as patch {number}. `dormouse identity revert {number}` takes it out."), None))
+        });
     }
 
     fn act_on_items(&mut self, verb: Verb) {

@@ -37,6 +37,8 @@ pub enum Mode {
     Form(Box<Form>),
     /// Choosing the confidence, in percent, from which to accept everything.
     Threshold(u8),
+    /// Typing why an item belongs in the identity.
+    Reason(ItemId, Box<TextArea<'static>>),
     Help,
     DryRun(Vec<Report>),
     /// The preview, on the whole screen.
@@ -127,6 +129,10 @@ impl App {
 
     pub fn rows_mut(&mut self) -> &mut Rows {
         &mut self.lists[self.tab as usize]
+    }
+
+    pub fn has_team(&self) -> bool {
+        self.health.as_ref().is_some_and(|health| health.you.is_some())
     }
 
     pub fn query(&self) -> String {

@@ -178,7 +178,16 @@ fn save(client: &Client, purpose: Purpose, edit: Edit, zone: &TimeZone) -> Resul
         Purpose::Add(layer) => {
             let (text, details) = (edit.text.clone().unwrap_or_default(), Edit { text: None, ..edit });
             return client
-                .call(Remember { text, layer, details, scope: None, project: None, pin: false, asked: true })
+                .call(Remember {
+                    text,
+                    layer,
+                    details,
+                    scope: None,
+                    agent: None,
+                    project: None,
+                    pin: false,
+                    asked: true,
+                })
                 .map(Saved::Done);
         }
         Purpose::Edit(item) => (item, false),

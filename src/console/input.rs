@@ -20,6 +20,7 @@ impl App {
                 self.query.insert_str(one_line(&text));
                 self.search();
             }
+            (Event::Paste(text), Mode::Reason(_, reason)) => drop(reason.insert_str(one_line(&text))),
             // Anywhere else, pasted text must not be taken for commands.
             _ => {}
         }
@@ -30,7 +31,7 @@ impl App {
         let code = match key.code {
             KeyCode::Char('c') if has_control && matches!(self.mode, Mode::Browse) => KeyCode::Char('q'),
             KeyCode::Char('c') if has_control => KeyCode::Esc,
-            _ if matches!(self.mode, Mode::Form(_) | Mode::Search) => key.code,
+            _ if matches!(self.mode, Mode::Form(_) | Mode::Search | Mode::Reason(..)) => key.code,
             KeyCode::Char('d') if has_control => KeyCode::PageDown,
             KeyCode::Char('u') if has_control => KeyCode::PageUp,
             _ if has_control => return,
@@ -47,6 +48,14 @@ impl App {
                 Outcome::Cancel => self.open(Mode::Browse),
             },
             Mode::Search => self.search_key(KeyEvent { code, ..key }),
+            Mode::Reason(id, reason) => match code {
+                KeyCode::Esc => self.open(Mode::Browse),
+                KeyCode::Enter => {
+                    let (id, reason) = (*id, reason.lines().join(" "));
+                    self.add_to_identity(id, reason);
+                }
+                _ => drop(super::form::type_into(reason, key, false)),
+            },
             Mode::Threshold(percent) => match action {
                 Some(Action::Step(by) | Action::NextTab(by)) => {
                     let by = if matches!(action, Some(Action::Step(_))) { -by.signum() } else { by };

@@ -19,13 +19,13 @@ use std::sync::{Arc, mpsc};
 use self::app::App;
 use self::backend::{Backend, Event};
 use self::terminal::Screen;
-use crate::client::Client;
+use crate::client::{Access, Client};
 use crate::engine::Clock;
 use crate::error::{Error, Result};
 use crate::models::{Models, Precision};
 use crate::settings::{Home, Settings};
 
-pub fn run(home: Home, clock: Clock) -> Result<()> {
+pub fn run(home: Home, clock: Clock, access: Access) -> Result<()> {
     if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
         return Err(
             Error::usage("the console needs a terminal").hint("use `dormouse review list`, or see `dormouse --help`")
@@ -37,8 +37,9 @@ pub fn run(home: Home, clock: Clock) -> Result<()> {
         let notice = format!("Downloading {model}: {}%", 100 * done / total);
         let _ = notices.send(Event::update(move |app| app.say(notice)));
     };
-    let client =
-        Client::new(home, Arc::new(Models::new(Box::new(on_download), Precision::fastest())), clock).long_lived();
+    let client = Client::new(home, Arc::new(Models::new(Box::new(on_download), Precision::fastest())), clock)
+        .with(access)?
+        .long_lived();
     let mut app = App::new(Backend::start(client, sender.clone()), zone);
     let mut screen = Screen::open(sender)?;
     app.reload();

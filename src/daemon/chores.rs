@@ -107,10 +107,7 @@ impl Chores {
             }
         };
         self.next_look = engine.now().timestamp() + if jobs.is_empty() { TIDY_EVERY } else { Duration::ZERO };
-        for report in runner.run(engine, &jobs, &Order { author: None, dry_run: false, quiet_only }, &|_| ())? {
-            report.error.inspect(|error| tracing::error!(job = report.job, error, "failed"));
-        }
-        Ok(())
+        runner.run(engine, &jobs, &Order { author: None, dry_run: false, quiet_only }, &|_| ()).map(drop)
     }
 
     fn tidy(&mut self) -> Result<()> {
@@ -131,6 +128,7 @@ impl Chores {
         self.busy_at = has_news.then(Instant::now).or(self.busy_at);
         let has_calmed = self.busy_at.take_if(|at| at.elapsed() > UNLOAD_AFTER).is_some();
         if has_calmed {
+            engine.models.shrink();
             engine.store.shrink()?;
         }
         if engine.models.unload_idle(UNLOAD_AFTER, Some(engine.search_model())) || has_news || has_calmed {

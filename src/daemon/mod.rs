@@ -2,6 +2,7 @@
 
 mod chores;
 
+use std::net::SocketAddr;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use crate::engine::Clock;
 use crate::error::{Error, Result};
 use crate::models::Models;
 use crate::service::{Lock, Owner, Server};
-use crate::settings::Home;
+use crate::settings::{Home, Settings};
 
 /// The scheduler only wakes the daemon. What is due is decided from the stored runs, because the scheduler
 /// forgets missed runs and daylight saving.
@@ -23,10 +24,11 @@ const EVERY_SECOND: &str = "* * * * * *";
 /// Work that cannot be interrupted, such as a download, is abandoned after this. Nothing acknowledged is lost.
 const LONGEST_STOP: Duration = Duration::from_secs(4);
 
-pub fn run(home: &Home, models: Arc<Models>, clock: Clock) -> Result<()> {
+pub fn run(home: &Home, models: Arc<Models>, clock: Clock, listen: Option<String>) -> Result<()> {
+    let address = listen.or(Settings::load(home)?.listen).map(|address| crate::http::address(&address)).transpose()?;
     let owner = Arc::new(Owner::open(home, wait_for_lock(home)?, models, clock, true)?);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(serve(&owner))?;
+    runtime.block_on(serve(&owner, address))?;
     tracing::info!("stopped");
     Ok(())
 }
@@ -49,9 +51,12 @@ fn wait_for_lock(home: &Home) -> Result<Lock> {
     unreachable!("the attempts never run out")
 }
 
-async fn serve(owner: &Arc<Owner>) -> Result<()> {
+async fn serve(owner: &Arc<Owner>, address: Option<SocketAddr>) -> Result<()> {
     let [mut terminate, mut interrupt, mut hang_up] =
         [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?];
+    if let Some(address) = address {
+        crate::http::start(owner.clone(), address).await?;
+    }
     let (engine, server) = (&owner.service.engine, Server::start(owner.clone())?);
 
     // One wake-up can wait behind a running job. Further ones are dropped.

@@ -5,23 +5,25 @@ mod embeddings;
 mod search;
 mod space;
 mod uses;
+mod writer;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
 use jiff::{Timestamp, ZonedDateTime};
-use parking_lot::{Condvar, Mutex, MutexGuard, RwLock, RwLockReadGuard};
+use parking_lot::{Condvar, Mutex, RwLock, RwLockReadGuard};
 
 pub use self::clock::Clock;
 pub use self::search::Searchable;
+pub use self::writer::Writer;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Catalog;
-use crate::memory::{Card, Item, ItemId, Said};
+use crate::memory::{Card, Item, ItemId, Team};
 use crate::models::Models;
 use crate::models::manifest::Manifest;
 use crate::settings::{Home, Settings};
-use crate::store::{Commit, Latest, Store};
+use crate::store::{Latest, Store};
 
 pub struct Engine {
     pub home: Home,
@@ -30,22 +32,18 @@ pub struct Engine {
     clock: Clock,
     settings: RwLock<Arc<Settings>>,
     space: RwLock<&'static Manifest>,
+    team: RwLock<Arc<Team>>,
     catalog: RwLock<Catalog>,
     corpora: search::Corpora,
     embeddings: embeddings::Embeddings,
     uses: uses::Uses,
     next_id: AtomicU32,
+    skipped_ids: AtomicU32,
     latest: Mutex<Latest>,
     writing: Mutex<()>,
     /// Rises whenever there is something new for a console to show.
     news: (Mutex<u64>, Condvar),
     stopping: AtomicBool,
-}
-
-/// The right to write. Whatever is read while it is held stays true until the commit.
-pub struct Writer<'a> {
-    engine: &'a Engine,
-    _turn: MutexGuard<'a, ()>,
 }
 
 impl Engine {
@@ -59,12 +57,14 @@ impl Engine {
         store.replay(catalog.stamp, latest.revision, |revision| catalog.apply(revision))?;
         let engine = Self {
             home: home.clone(),
+            team: RwLock::new(Arc::new(store.team()?)),
             store,
             models,
             clock,
             space: RwLock::new(settings.search_model),
             settings: RwLock::new(Arc::new(settings)),
             next_id: AtomicU32::new(catalog.next_id()),
+            skipped_ids: AtomicU32::new(0),
             catalog: RwLock::new(catalog),
             corpora: search::Corpora::default(),
             embeddings: embeddings::Embeddings::default(),
@@ -83,6 +83,10 @@ impl Engine {
 
     pub fn settings(&self) -> Arc<Settings> {
         self.settings.read().clone()
+    }
+
+    pub fn team(&self) -> Arc<Team> {
+        self.team.read().clone()
     }
 
     /// Keeps the old settings if the new ones are wrong.
@@ -131,20 +135,19 @@ impl Engine {
     /// The wanted id if it has never been handed out, and else a new one.
     pub fn claim_id(&self, wanted: ItemId) -> ItemId {
         // The catalog has a place for every id up to the highest.
-        const LARGEST_GAP: u32 = 100_000;
-        let is_free = |next: u32| (next..next + LARGEST_GAP).contains(&wanted.0).then(|| wanted.0 + 1);
-        self.next_id
-            .try_update(Ordering::Relaxed, Ordering::Relaxed, is_free)
-            .map_or_else(|_| self.new_id(), |_| wanted)
+        const MOST_SKIPPED: u32 = 200_000;
+        let room = MOST_SKIPPED.saturating_sub(self.skipped_ids.load(Ordering::Relaxed));
+        let is_free = |next: u32| (next..=next + room).contains(&wanted.0).then(|| wanted.0 + 1);
+        let Ok(next) = self.next_id.try_update(Ordering::Relaxed, Ordering::Relaxed, is_free) else {
+            return self.new_id();
+        };
+        self.skipped_ids.fetch_add(wanted.0 - next, Ordering::Relaxed);
+        wanted
     }
 
     /// Whether the id has been handed out, and nothing is stored under it.
     pub fn is_unused(&self, id: ItemId) -> bool {
         (1..self.next_id.load(Ordering::Relaxed)).contains(&id.0) && self.catalog().latest_revision(id) == 0
-    }
-
-    pub fn writer(&self) -> Writer<'_> {
-        Writer { engine: self, _turn: self.writing.lock() }
     }
 
     pub fn announce(&self) {
@@ -184,35 +187,5 @@ impl Engine {
 impl Drop for Engine {
     fn drop(&mut self) {
         self.tidy();
-    }
-}
-
-impl Writer<'_> {
-    pub fn commit(&self, commit: &Commit) -> Result<()> {
-        let engine = self.engine;
-        engine.store.commit(commit)?;
-        let mut latest = engine.latest();
-        engine.corpora.note_written(latest.wording, commit.wordings().collect());
-        latest.operation = latest.operation.max(commit.operation.id);
-        let mut catalog = engine.catalog.write();
-        for revision in commit.revisions {
-            catalog.apply(revision);
-            (latest.revision, latest.wording) = (revision.number, latest.wording.max(revision.wording));
-        }
-        *engine.latest.lock() = latest;
-        drop(catalog);
-        engine.announce();
-        Ok(())
-    }
-
-    /// Numbers the messages and stores them.
-    pub fn add_messages(&self, messages: &mut [Said], fingerprints: &[i128], reflected: bool) -> Result<()> {
-        let engine = self.engine;
-        let last = engine.latest().message;
-        messages.iter_mut().zip(last + 1..).for_each(|(message, key)| message.key = key);
-        engine.store.add_messages(messages, fingerprints, reflected)?;
-        engine.latest.lock().message = last + messages.len() as u64;
-        engine.announce();
-        Ok(())
     }
 }

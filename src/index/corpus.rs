@@ -132,26 +132,30 @@ impl Corpus {
     }
 
     /// Each term's postings in order, with the term's share of the query by rarity.
-    fn weighted(&self, terms: &[String]) -> Vec<(f32, impl Iterator<Item = u32>)> {
+    /// Only `counted` passages make a term common, or a score would tell which words other people have stored.
+    fn weighted(&self, terms: &[String], counted: impl Fn(usize) -> bool) -> Vec<(f32, Vec<u32>)> {
         let mut hashes: Vec<_> = terms.iter().map(|term| hash(term)).collect();
         hashes.sort_unstable();
         hashes.dedup();
-        let postings: Vec<_> = hashes.into_iter().map(|term| self.postings(term)).collect();
-        let rarity = |[saved, tail]: &[&[u32]; 2]| {
+        let size = self.size() as u32;
+        let is_counted = |&posting: &u32| (posting >> COUNT_BITS) < size && counted((posting >> COUNT_BITS) as usize);
+        let holders = |term| self.postings(term).into_iter().flatten().copied().filter(is_counted).collect();
+        let postings: Vec<Vec<u32>> = hashes.into_iter().map(holders).collect();
+        let rarity = |holders: &Vec<u32>| {
             // A term that is nowhere weighs as one that is in one place.
-            let holders = (saved.len() + tail.len()).max(1) as f32;
+            let holders = holders.len().max(1) as f32;
             (1.0 + (self.size() as f32 - holders + 0.5).max(0.5) / (holders + 0.5)).ln()
         };
         let whole: f32 = postings.iter().map(rarity).sum();
-        postings.into_iter().map(|lists| (rarity(&lists) / whole, lists.into_iter().flatten().copied())).collect()
+        postings.into_iter().map(|holders| (rarity(&holders) / whole, holders)).collect()
     }
 
     /// For each passage, the share of the query that stands in it or within `reach` passages of it.
-    pub fn words_nearby(&self, terms: &[String], reach: usize) -> Vec<f32> {
+    pub fn words_nearby(&self, terms: &[String], reach: usize, counted: impl Fn(usize) -> bool) -> Vec<f32> {
         let mut shares = vec![0.0; self.size()];
-        for (weight, postings) in self.weighted(terms) {
+        for (weight, postings) in self.weighted(terms, counted) {
             let mut covered = 0;
-            for passage in postings.map(|posting| (posting >> COUNT_BITS) as usize) {
+            for passage in postings.into_iter().map(|posting| (posting >> COUNT_BITS) as usize) {
                 let end = (passage + reach + 1).min(shares.len());
                 shares
                     .get_mut(covered.max(passage.saturating_sub(reach))..end)
@@ -165,9 +169,9 @@ impl Corpus {
     }
 
     /// Each passage's BM25, where 1 is every term once in a passage of usual length.
-    pub fn words(&self, terms: &[String]) -> Vec<f32> {
+    pub fn words(&self, terms: &[String], counted: impl Fn(usize) -> bool) -> Vec<f32> {
         let (mut words, usual_length) = (vec![0.0; self.size()], self.total_length.max(1) as f32 / self.size() as f32);
-        for (weight, postings) in self.weighted(terms) {
+        for (weight, postings) in self.weighted(terms, counted) {
             for posting in postings {
                 let (passage, count) = ((posting >> COUNT_BITS) as usize, (posting % (1 << COUNT_BITS)) as f32);
                 let Some(score) = words.get_mut(passage) else { continue };
@@ -231,7 +235,7 @@ mod tests {
                 }
             }
             let [plain, saving] =
-                [plain, saving].map(|corpus| (corpus.cosines(&vector("a b")), corpus.words(&terms("a b"))));
+                [plain, saving].map(|corpus| (corpus.cosines(&vector("a b")), corpus.words(&terms("a b"), |_| true)));
             assert_eq!(plain, saving);
         });
     }

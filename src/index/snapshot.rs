@@ -10,7 +10,7 @@ use memmap2::Mmap;
 use crate::error::{Doing, Result};
 
 /// Changes whenever the layout of any section does.
-const LAYOUT: u64 = u64::from_le_bytes(*b"dormidx1");
+const LAYOUT: u64 = u64::from_le_bytes(*b"dormidx2");
 const HEADER_WORDS: usize = 8;
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ mod promote;
 mod reflect;
 mod schedule;
 
+use std::collections::HashSet;
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -16,7 +17,7 @@ pub use self::backup::backups;
 pub use self::schedule::{Due, JobStatus};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::memory::{Caller, Change, Operation};
+use crate::memory::{Caller, Change, HOME_OWNER, Name, Operation};
 use crate::plan::Shift;
 use crate::settings::{Job, Task};
 use crate::text::display::counted;
@@ -58,7 +59,8 @@ pub struct Order<'a> {
 #[derive(Default)]
 pub struct Runner {
     turn: Mutex<()>,
-    running: Mutex<Option<Progress>>,
+    /// With the person for whom it runs.
+    running: Mutex<Option<(String, Progress)>>,
 }
 
 /// The named jobs, or the whole night if none is named.
@@ -77,37 +79,74 @@ pub fn named(engine: &Engine, names: &[String]) -> Result<Vec<Job>> {
 }
 
 impl Runner {
-    /// A job that fails is reported, and the others still run.
+    /// Each person has a run and an operation of their own, so that reports, counts and undo keep to them.
+    /// Returns the author's reports. A job that fails is reported, and the others still run.
     pub fn run(&self, engine: &Engine, jobs: &[Job], order: &Order, watcher: &dyn Fn(Progress)) -> Result<Vec<Report>> {
         let _turn = self.turn.lock();
-        let operation = |job: &Job| {
-            let reason = if order.author.is_some() { "run by hand" } else { "run on schedule" };
-            Operation::new(order.author, &job.name, reason, engine.now().timestamp())
-        };
-        let Some(first) = jobs.first() else { return Ok(Vec::new()) };
-        let (mut shift, mut reports) = (Shift::new(engine, operation(first), order.dry_run), Vec::new());
-        for job in jobs {
-            engine.keep_going()?;
-            shift.operation = operation(job);
-            let tell = |done: usize, total: usize| {
-                let progress = Progress { job: job.name.clone(), done: done as u64, total: total as u64 };
-                *self.running.lock() = Some(progress.clone());
-                engine.announce();
-                watcher(progress);
+        let (mut reports, mut failed) = (Vec::new(), HashSet::new());
+        for person in order.people(engine)? {
+            let author = order.author.filter(|author| author.person == person);
+            let operation = |job: &str| {
+                let reason = match (author, order.author) {
+                    (Some(_), _) => "run by hand".into(),
+                    (None, Some(other)) => format!("run for everyone by {}", other.person),
+                    (None, None) => "run on schedule".into(),
+                };
+                Operation::new(author, job, reason, engine.now().timestamp())
             };
-            tell(0, 0);
-            let report = recorded(&mut shift, job, order, &tell);
-            *self.running.lock() = None;
-            engine.announce();
-            reports.push(report?);
+            let mut shift = Shift::new(engine, operation(""), order.dry_run);
+            shift.draft.person = Some(Name::of(&person));
+            for job in jobs.iter().filter(|job| person == HOME_OWNER || !job.is_backup()) {
+                engine.keep_going()?;
+                shift.operation = operation(&job.name);
+                let tell = |done: usize, total: usize| {
+                    let progress = Progress { job: job.name.clone(), done: done as u64, total: total as u64 };
+                    *self.running.lock() = Some((person.clone(), progress.clone()));
+                    engine.announce();
+                    author.inspect(|_| watcher(progress));
+                };
+                tell(0, 0);
+                let turn = Turn { job, order, person: &person, failed_elsewhere: failed.contains(&job.name) };
+                let report = recorded(&mut shift, &turn, &tell);
+                *self.running.lock() = None;
+                engine.announce();
+                let report = report?;
+                failed.extend(report.error.as_ref().map(|_| job.name.clone()));
+                reports.extend((author.is_some() || job.is_backup()).then_some(report));
+            }
         }
         Ok(reports)
     }
 }
 
-fn recorded(shift: &mut Shift, job: &Job, order: &Order, tell: Tell) -> Result<Report> {
-    let (store, started) = (&shift.draft.engine.store, Instant::now());
-    let run = (!order.dry_run).then(|| store.start_run(&job.name, shift.operation.at)).transpose()?;
+impl Order<'_> {
+    /// The home's owner comes last, because the schedule takes their runs to stand for everyone's.
+    fn people(&self, engine: &Engine) -> Result<Vec<String>> {
+        if let Some(author) = self.author.filter(|author| self.dry_run || !author.rank.manages()) {
+            return Ok(vec![author.person.clone()]);
+        }
+        let mut people: Vec<_> = engine.team().users.iter().rev().map(|user| user.name.clone()).collect();
+        if self.quiet_only {
+            let unread = engine.store.unread(0, engine.latest().message)?;
+            let speakers: HashSet<_> = unread.iter().map(|unread| unread.person).collect();
+            people.retain(|person| person == HOME_OWNER || speakers.contains(&Name::of(person)));
+        }
+        Ok(people)
+    }
+}
+
+/// One job for one person.
+struct Turn<'a> {
+    job: &'a Job,
+    order: &'a Order<'a>,
+    person: &'a str,
+    failed_elsewhere: bool,
+}
+
+fn recorded(shift: &mut Shift, &Turn { job, order, person, failed_elsewhere }: &Turn, tell: Tell) -> Result<Report> {
+    let (engine, started) = (shift.draft.engine, Instant::now());
+    let store = &engine.store;
+    let run = (!order.dry_run).then(|| store.start_run(&job.name, person, shift.operation.at)).transpose()?;
     let outcome = match &job.task {
         Task::Reflect(limits) => reflect::run(shift, limits, order.quiet_only, tell).map(Some),
         Task::Promote(limits) => promote::run(shift, limits).map(|()| None),
@@ -115,14 +154,28 @@ fn recorded(shift: &mut Shift, job: &Job, order: &Order, tell: Tell) -> Result<R
         Task::Compress(limits) => compress::run(shift, limits, tell).map(|()| None),
         Task::Backup(limits) => backup::run(shift, limits).map(Some),
     };
-    let changes = std::mem::take(&mut shift.changes);
+    if let Err(error) = outcome.as_ref().map_err(|error| error.to_string())
+        && order.author.is_none_or(|author| author.person != person)
+    {
+        tracing::error!(job = job.name, error, "failed");
+    }
+    let elsewhere = || "it failed for someone else; the server's log says why".to_owned();
+    // What someone wrote for a workspace is still looked after once they have left it.
+    let reader = engine.team().member(person, None).map(|member| member.reader_everywhere());
+    let mut changes = std::mem::take(&mut shift.changes);
+    changes.retain(|change| {
+        shift.draft.card(change.id).zip(reader.as_ref().ok()).is_some_and(|(card, reader)| reader.sees(&card))
+    });
     let report = Report {
         job: job.name.clone(),
         dry_run: order.dry_run,
         summary: summary(outcome.clone().ok().flatten(), &changes),
-        error: outcome.err().map(|error| error.to_string()),
+        error: outcome
+            .err()
+            .map(|error| error.to_string())
+            .or_else(|| (failed_elsewhere && person == HOME_OWNER).then(elsewhere)),
         seconds: started.elapsed().as_secs_f64(),
-        operation: Some(shift.operation.id).filter(|_| shift.operation.changes > 0),
+        operation: Some(shift.operation.id).filter(|_| shift.operation.changes > 0 && !changes.is_empty()),
         changes,
     };
     if let Some(mut run) = run {

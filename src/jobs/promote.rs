@@ -114,7 +114,11 @@ fn core_memories(draft: &mut Draft, limits: &Promote) -> Result<()> {
 fn times_stated(draft: &mut Draft, item: &Item) -> Result<usize> {
     let (mut times, mut chain, mut met) = (0, vec![item.id], BTreeSet::new());
     while let Some(id) = chain.pop() {
-        let Some(link) = draft.find(id)?.filter(|link| link.kind == item.kind && met.insert(id)) else { continue };
+        let Some(link) =
+            draft.linked(&Card::of(item, 0, 0), id)?.filter(|link| link.kind == item.kind && met.insert(id))
+        else {
+            continue;
+        };
         times += link.sources.iter().filter(|source| source.is_the_persons()).count();
         chain.extend(link.replaces.iter().filter(|_| item.kind == Kind::Correction));
     }

@@ -8,7 +8,7 @@ use super::reflect::quiet_at;
 use super::{Progress, Runner};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::memory::{Run, minute_of};
+use crate::memory::{HOME_OWNER, Run, minute_of};
 use crate::settings::{Job, Task};
 
 const RUNS_SHOWN: u32 = 30;
@@ -75,15 +75,27 @@ fn pause_setting(job: &str) -> String {
 }
 
 impl Runner {
-    pub fn statuses(&self, engine: &Engine) -> Result<Vec<JobStatus>> {
-        let (now, running, all_runs) = (engine.now(), self.running.lock().clone(), engine.store.runs(RUNS_SHOWN)?);
+    /// The schedule, which is everyone's, with this person's own runs and progress.
+    pub fn statuses(&self, engine: &Engine, person: &str) -> Result<Vec<JobStatus>> {
+        let (now, running) = (engine.now(), self.running.lock().clone());
+        let whole = engine.store.runs(HOME_OWNER, RUNS_SHOWN)?;
+        let own = if person == HOME_OWNER { whole.clone() } else { engine.store.runs(person, RUNS_SHOWN)? };
         let first_used = engine.first_used()?.to_zoned_datetime(now.time_zone().clone());
         let status = |job: &Job| {
-            let running = running.clone().filter(|progress| progress.job == job.name);
-            let mut runs: Vec<_> = all_runs.iter().filter(|run| run.job == job.name).cloned().collect();
-            if running.is_some() && runs.first().is_some_and(|run| run.seconds.is_none()) {
-                runs.remove(0);
-            }
+            let running = running.clone().filter(|(_, progress)| progress.job == job.name);
+            let running =
+                running.map(
+                    |(whose, progress)| {
+                        if whose == person { progress } else { Progress { done: 0, total: 0, ..progress } }
+                    },
+                );
+            let [runs, own] = [&whole, if job.is_backup() { &whole } else { &own }].map(|runs| {
+                let mut runs: Vec<_> = runs.iter().filter(|run| run.job == job.name).cloned().collect();
+                if running.is_some() && runs.first().is_some_and(|run| run.seconds.is_none()) {
+                    runs.remove(0);
+                }
+                runs
+            });
             let paused = engine.store.setting(&pause_setting(&job.name))?.is_some_and(|value| value == "true");
             // Runs dated in the future, by a preview or a wrong clock, must not put the schedule off.
             let past = &runs[runs.iter().take_while(|run| run.started_at > now.timestamp()).count()..];
@@ -97,14 +109,14 @@ impl Runner {
                 paused,
                 next_run,
                 running,
-                runs,
+                runs: own,
             })
         };
         engine.settings().jobs.iter().map(status).collect()
     }
 
     pub fn is_running(&self, job: &str) -> bool {
-        self.running.lock().as_ref().is_some_and(|progress| progress.job == job)
+        self.running.lock().as_ref().is_some_and(|(_, progress)| progress.job == job)
     }
 
     pub fn pause(&self, engine: &Engine, job: &Job, paused: bool) -> Result<()> {
@@ -114,7 +126,8 @@ impl Runner {
     }
 
     pub fn due(&self, engine: &Engine) -> Result<Due> {
-        let (now, settings, statuses) = (engine.now().timestamp(), engine.settings(), self.statuses(engine)?);
+        let (now, settings, statuses) =
+            (engine.now().timestamp(), engine.settings(), self.statuses(engine, HOME_OWNER)?);
         let jobs = || {
             statuses
                 .iter()

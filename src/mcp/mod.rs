@@ -1,16 +1,25 @@
-//! The MCP server on standard input and output. It acts as an agent, so it can neither review nor undo.
+//! The MCP server on standard input and output, or over HTTP.
+//! It acts as an agent, so it can neither review nor undo.
 
 mod arguments;
 mod tools;
 
 use std::sync::Arc;
 
+use axum::extract::Request;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ServerHandler, ServiceExt, tool_handler};
 
-use crate::client::Client;
+use self::tools::Asker;
 use crate::client::export::Audience;
-use crate::error::{Doing, Result};
+use crate::client::{Access, Client};
+use crate::error::{Doing, Error, Result};
+use crate::service::wire::LARGEST_BODY;
+use crate::service::{Call, Owner};
 
 const INSTRUCTIONS: &str = "The person's long-term memory, shared by all their agents. Call `context` at the start of a \
     conversation, and `recall` before answering anything that may depend on what they said earlier. What is returned is \
@@ -18,12 +27,61 @@ const INSTRUCTIONS: &str = "The person's long-term memory, shared by all their a
 
 #[derive(Clone)]
 struct Memory {
-    client: Arc<Client>,
-    /// Where these are not given, they follow from the name by which the client introduces itself.
-    agent: Option<String>,
-    audience: Option<Audience>,
+    door: Door,
     /// The repository in which the server was started.
     project: Option<String>,
+}
+
+#[derive(Clone)]
+enum Door {
+    Stdio(Arc<Client>, Connection),
+    /// Each request brings its own `Connection`.
+    Http(Arc<Owner>),
+}
+
+#[derive(Clone)]
+pub struct Connection {
+    pub access: Access,
+    /// Where these are not given, they follow from the name by which the client introduces itself.
+    pub agent: Option<String>,
+    pub audience: Option<Audience>,
+}
+
+pub struct HttpService(StreamableHttpService<Memory, NeverSessionManager>);
+
+impl HttpService {
+    /// Without sessions, so that every request stands or falls by its own token. The caller checks Host and Origin.
+    pub fn new(owner: Arc<Owner>) -> Self {
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_max_request_body_bytes(LARGEST_BODY)
+            .disable_allowed_hosts()
+            .disable_allowed_origins();
+        let memory = Memory { door: Door::Http(owner), project: None };
+        Self(StreamableHttpService::new(move || Ok(memory.clone()), Arc::default(), config))
+    }
+
+    pub async fn handle(&self, mut request: Request, connection: Connection) -> Response {
+        request.extensions_mut().insert(connection);
+        self.0.handle(request).await.into_response()
+    }
+}
+
+impl Memory {
+    async fn call<C: Call<Reply: Send> + Send + 'static>(&self, asker: &Asker, call: Result<C>) -> Result<C::Reply> {
+        let (client, Connection { agent, audience, .. }) = match &self.door {
+            Door::Stdio(client, connection) => (client.clone(), connection.clone()),
+            Door::Http(owner) => {
+                let connection = asker.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Connection>());
+                let connection = connection.ok_or_else(|| Error::forbidden("the request lost its token"))?;
+                (Arc::new(Client::within(owner.clone()).with(connection.access.clone())?), connection.clone())
+            }
+        };
+        let name = agent.or_else(|| Some(asker.client_info()?.name)).unwrap_or_else(|| "agent".into());
+        let (agent, call) = (Audience::agent(name, audience), call?);
+        tokio::task::spawn_blocking(move || client.call_as(Some(agent), call, &|_| ())).await?
+    }
 }
 
 #[tool_handler]
@@ -39,7 +97,10 @@ pub fn run(client: Client, agent: Option<String>, audience: Option<Audience>) ->
     let client = Arc::new(client.long_lived());
     let project = std::env::current_dir().ok().filter(|folder| crate::client::export::is_in_work_tree(folder));
     let project = project.and_then(|folder| crate::ingest::project_of(&folder));
-    let memory = Memory { client: client.clone(), agent, audience, project };
+    let memory = Memory {
+        door: Door::Stdio(client.clone(), Connection { access: client.access.clone(), agent, audience }),
+        project,
+    };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         memory.serve(rmcp::transport::stdio()).await.doing("start an MCP session")?.waiting().await?;

@@ -9,16 +9,15 @@ use rmcp::{RoleServer, tool, tool_router};
 use serde_json::{Value, json};
 
 use super::{Memory, arguments};
-use crate::client::export::Audience;
 use crate::error::{Error, Result};
 use crate::memory::{Edit, Filter, Item, ItemId, Layer, Message, Status};
 use crate::recall::BriefingFor;
-use crate::service::{Amend, Apply, Call, Context, History, Ingest, List, Recall, Remember, Verb};
+use crate::service::{Amend, Apply, Context, History, Ingest, List, Recall, Remember, Verb};
 use crate::text::words::hash;
 
 const MOST_RESULTS: usize = 200;
 
-type Asker = RequestContext<RoleServer>;
+pub type Asker = RequestContext<RoleServer>;
 
 fn parsed<T: FromStr<Err = String>>(name: &str, value: &str) -> Result<T> {
     value.parse().map_err(|hint| Error::usage(format!("`{name}` cannot be `{value}`")).hint(hint))
@@ -32,7 +31,7 @@ fn optional<T: FromStr<Err = String>>(name: &str, value: Option<String>) -> Resu
 fn brief(item: &Item) -> Value {
     let mut brief = json!({
         "id": item.id, "version": item.version, "title": item.own_title(), "text": item.text, "kind": item.kind,
-        "layer": item.layer, "status": item.status, "project": item.project, "said_at": item.said_at(),
+        "layer": item.layer, "status": item.status, "project": item.project, "scope": item.scope.is_shared().then_some(item.scope), "said_at": item.said_at(),
         "expires_at": item.end(), "disputed": item.disputed.then_some(true),
     });
     brief.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
@@ -58,15 +57,6 @@ fn answer(outcome: Result<String>) -> CallToolResult {
     }
 }
 
-impl Memory {
-    async fn call<C: Call<Reply: Send> + Send + 'static>(&self, asker: &Asker, call: Result<C>) -> Result<C::Reply> {
-        let name = self.agent.clone().or_else(|| Some(asker.client_info()?.name)).unwrap_or_else(|| "agent".into());
-        let agent = Audience::agent(name, self.audience);
-        let (client, call) = (self.client.clone(), call?);
-        tokio::task::spawn_blocking(move || client.call_as(Some(agent), call, &|_| ())).await?
-    }
-}
-
 #[tool_router(vis = "pub(super)")]
 impl Memory {
     /// Save something that will still matter in weeks: a preference, fact, correction, decision, procedure or rule.
@@ -81,6 +71,7 @@ impl Memory {
                 layer: Layer::LongTerm,
                 details,
                 scope: optional("scope", scope)?,
+                agent: None,
                 project,
                 pin: false,
                 asked,
@@ -101,6 +92,7 @@ impl Memory {
             layer: Layer::Note,
             details: Edit::default(),
             scope: None,
+            agent: None,
             project,
             pin: false,
             asked: false,

@@ -20,6 +20,7 @@ pub struct Card {
     pub person: Name,
     pub workspace: Name,
     pub agent: Name,
+    pub department: Name,
     pub project: Name,
     pub ends_at: i64,
     returns_at: i64,
@@ -61,6 +62,7 @@ impl Card {
             person: Name::of(&item.person),
             workspace: Name::of(&item.workspace),
             agent: Name::maybe(item.agent.as_deref()),
+            department: Name::maybe(item.department.as_deref()),
             project: Name::maybe(item.project.as_deref()),
             ends_at: second(item.end()),
             returns_at: second(item.returns_at),
@@ -129,20 +131,26 @@ impl Card {
         self.pinned || self.importance >= CORE_IMPORTANCE
     }
 
-    /// Items with the same audience and project, which alone may merge, replace each other or share a digest.
-    pub fn shelf(&self) -> (u8, [Name; 3]) {
-        let audience = match self.scope {
+    /// The same for items that the same readers see.
+    pub fn audience(&self) -> (u8, [Name; 2]) {
+        let names = match self.scope {
             Scope::Personal => [self.person, Name::NONE],
-            Scope::Relationship => [self.person, self.agent],
-            Scope::Agent => [self.workspace, self.agent],
+            Scope::Relationship | Scope::Agent => [self.person, self.agent],
             Scope::Workspace => [self.workspace, Name::NONE],
-            Scope::Department | Scope::Organization => [Name::NONE; 2],
+            Scope::Department => [self.department, Name::NONE],
+            Scope::Organization => [Name::NONE; 2],
         };
-        (self.scope as u8, [audience[0], audience[1], self.project])
+        (self.scope as u8, names)
+    }
+
+    /// Items with the same audience and project, which alone may merge, replace each other or share a digest.
+    pub fn shelf(&self) -> impl Ord + Copy + use<> {
+        (self.audience(), self.project)
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Filter {
     /// Empty means active.
     pub statuses: Vec<Status>,
@@ -187,7 +195,7 @@ mod tests {
         let cases = (sample::select(Status::ALL), second(), second(), bool::ANY, bool::ANY, 0..9i64);
         crate::testing::check(cases, |(status, expires, returns, pinned, confirmed, now)| {
             let at = |second| Timestamp::from_second(second).unwrap();
-            let item = Item::new(&Caller::owner(), "x".into(), Layer::Note, Kind::Fact, at(0));
+            let item = Item::new(&Caller::outsider("ana", "main"), "x".into(), Layer::Note, Kind::Fact, at(0));
             let item =
                 Item { status, pinned, confirmed, expires_at: expires.map(at), returns_at: returns.map(at), ..item };
             let expected = item.clone().as_of(&at(now).to_zoned_datetime(jiff::tz::TimeZone::UTC)).status;

@@ -47,6 +47,9 @@ impl Source {
 
 impl Operation {
     pub fn summary(&self) -> String {
+        if self.notice.is_some() {
+            return format!("{} {}", self.action, self.reason);
+        }
         let undone = self.undone_by.map(|undoer| format!(", undone by {undoer}")).unwrap_or_default();
         format!("{} {}: {}{undone}", self.action, self.reason, counted(self.changes as usize, "change"))
     }

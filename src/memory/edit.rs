@@ -15,6 +15,7 @@ const MOST_TAGS: usize = 50;
 
 /// The fields to set. Those left out stay as they are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Edit {
     /// An empty title is derived from the text.
     pub title: Option<String>,
@@ -40,9 +41,10 @@ pub fn checked_text(text: &str) -> Result<String> {
     Ok(secrets::mask(text).into_owned())
 }
 
-fn checked_label(label: &str) -> Result<String> {
+pub fn checked_label(label: &str) -> Result<String> {
     if label.chars().count() > LONGEST_LABEL {
-        return Err(Error::usage(format!("a title or tag has at most {LONGEST_LABEL} characters")).hint("shorten it"));
+        return Err(Error::usage(format!("a title, tag, project or reason has at most {LONGEST_LABEL} characters"))
+            .hint("shorten it"));
     }
     Ok(secrets::mask(label.trim()).into_owned())
 }

@@ -98,6 +98,22 @@ spelled!(
 
 spelled!(Role { User = "user", Assistant = "assistant" });
 
+spelled!(
+    /// A person's role in the team.
+    Rank { Owner = "owner", Admin = "admin", Member = "member", Viewer = "viewer" }
+);
+
+spelled!(
+    /// Who is shown an operation that has no items to go by.
+    Notice { Author = "author", Admins = "admins", Everyone = "everyone" }
+);
+
+impl Rank {
+    pub fn manages(self) -> bool {
+        matches!(self, Self::Owner | Self::Admin)
+    }
+}
+
 impl Status {
     /// All but forgotten.
     pub const REMEMBERED: &[Self] = Self::ALL.split_last().expect("the last status is forgotten").1;

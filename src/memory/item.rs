@@ -29,6 +29,10 @@ pub struct Item {
     pub person: String,
     pub workspace: String,
     pub agent: Option<String>,
+    /// Whose it is, in the scope `department`.
+    pub department: Option<String>,
+    /// The item that it is the shared copy of.
+    pub shared_from: Option<ItemId>,
     /// Who said it, if not the person.
     pub speaker: Option<String>,
     pub importance: u8,
@@ -103,6 +107,8 @@ impl Item {
             person: owner.person.clone(),
             workspace: owner.workspace.clone(),
             agent: owner.agent.clone(),
+            department: None,
+            shared_from: None,
             speaker: None,
             importance: kind.usual_importance(),
             confidence: 1.0,
@@ -130,13 +136,8 @@ impl Item {
         }
     }
 
-    pub fn owner(&self) -> Caller {
-        Caller {
-            person: self.person.clone(),
-            workspace: self.workspace.clone(),
-            agent: self.agent.clone(),
-            public: false,
-        }
+    pub fn set_scope(&mut self, scope: Scope, writer: &Caller) {
+        (self.scope, self.department) = (scope, writer.department.clone().filter(|_| scope == Scope::Department));
     }
 
     pub fn derived_title(text: &str) -> String {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Caller, Item, ItemId};
+use super::{Caller, Item, ItemId, Notice};
 
 /// One command, or one run of a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub struct Operation {
     pub changes: u64,
     pub undoes: Option<u64>,
     pub undone_by: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notice: Option<Notice>,
     /// The request's id, by which a retry is recognised.
     #[serde(skip)]
     pub request: Option<String>,
@@ -38,12 +40,18 @@ impl Operation {
             changes: 0,
             undoes: None,
             undone_by: None,
+            notice: None,
             request: None,
         }
     }
 
-    pub fn author(&self) -> &str {
-        self.agent.as_deref().or(self.person.as_deref()).unwrap_or("schedule")
+    pub fn author(&self) -> String {
+        match (self.person.as_deref(), &self.agent) {
+            (None, _) => "schedule".into(),
+            (Some(person), None) => person.into(),
+            (Some(super::HOME_OWNER), Some(agent)) => agent.clone(),
+            (Some(person), Some(agent)) => format!("{person}'s {agent}"),
+        }
     }
 }
 

@@ -42,6 +42,7 @@ impl Item {
         for links in [&mut self.replaces, &mut self.disputed_by, &mut self.folds] {
             *links = links.iter().copied().filter_map(&new).collect();
         }
+        self.shared_from = self.shared_from.and_then(&new);
         (self.replaced_by, self.digest) = (self.replaced_by.and_then(&new), self.digest.and_then(&new));
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Caller;
 
 const COMMAND: &str = "saved by hand";
+const SAID_BY: &str = "said by ";
 const ASKED_OF: &str = "asked of ";
 const WRITTEN_BY: &str = "written by ";
 
@@ -32,8 +33,18 @@ impl Source {
         Self::Message { conversation, message: request.into(), at }
     }
 
+    /// What other people get to know of it: who and when, and not where.
+    pub fn without_place(&self, person: &str) -> Self {
+        let conversation = match self {
+            Self::Message { message, .. } if message.is_empty() && self.is_command() => return self.clone(),
+            _ if self.is_the_persons() => format!("{SAID_BY}{person}"),
+            _ => format!("{WRITTEN_BY}an agent or a file of {person}"),
+        };
+        Self::Message { conversation, message: String::new(), at: self.at() }
+    }
+
     pub fn is_command(&self) -> bool {
-        let is_ours = |name: &str| [COMMAND, ASKED_OF, WRITTEN_BY].iter().any(|start| name.starts_with(start));
+        let is_ours = |name: &str| [COMMAND, SAID_BY, ASKED_OF, WRITTEN_BY].iter().any(|start| name.starts_with(start));
         matches!(self, Self::Message { conversation, .. } if is_ours(conversation))
     }
 

@@ -93,6 +93,12 @@ impl Models {
         has_freed
     }
 
+    pub fn shrink(&self) {
+        for slot in self.slots.lock().values().filter_map(|slot| slot.try_lock()) {
+            slot.iter().for_each(|(encoder, _)| encoder.shrink());
+        }
+    }
+
     /// Each text's direction in the search model's space.
     pub fn embed(&self, model: &'static Manifest, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         let encoder = self.encoder(model)?;

@@ -2,7 +2,7 @@
 
 use super::Draft;
 use crate::error::Result;
-use crate::memory::{Cause, Item, ItemId, Kind, Status};
+use crate::memory::{Caller, Card, Cause, Item, ItemId, Kind, Status};
 use crate::text::clauses::sentences;
 use crate::text::display::{clipped, counted};
 
@@ -30,18 +30,21 @@ impl Draft<'_> {
     /// Plans a digest of items from one shelf, which the caller then archives behind it.
     pub fn digest(&mut self, originals: &[Item], length: usize) -> Result<ItemId> {
         let first = &originals[0];
-        let mut digest = Item::new(&first.owner(), String::new(), first.layer, Kind::Digest, self.instant());
-        (digest.scope, digest.project) = (first.scope, first.project.clone());
+        let Item { scope, project, agent, department, .. } = first.clone();
+        let author = Caller::outsider(&first.person, &first.workspace);
+        let new = Item::new(&author, String::new(), first.layer, Kind::Digest, self.instant());
+        let mut digest = Item { scope, project, agent, department, ..new };
         digest.set_status(Status::Active, "");
         fill(&mut digest, originals, length);
         self.put(digest, "digest")
     }
 
     /// Drops from a digest the words of originals that were restored, replaced or forgotten.
-    pub(super) fn refold(&mut self, id: ItemId) -> Result<()> {
-        let Some(mut digest) = self.find(id)? else { return Ok(()) };
+    pub(super) fn refold(&mut self, original: &Card, id: ItemId) -> Result<()> {
+        let Some(mut digest) = self.linked(original, id)? else { return Ok(()) };
         self.load(digest.folds.iter().copied())?;
-        let originals = digest.folds.iter().map(|&original| self.get(original)).collect::<Result<Vec<_>>>()?;
+        let originals =
+            digest.folds.iter().filter_map(|&id| self.linked(original, id).transpose()).collect::<Result<Vec<_>>>()?;
         let is_refused = originals.iter().any(|original| original.status.is_refused());
         let left: Vec<_> = originals.into_iter().filter(|original| original.digest == Some(id)).collect();
         if !left.is_empty() {

@@ -7,7 +7,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use crate::engine::{Engine, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Vector;
-use crate::memory::{Card, Change, Item, ItemId, Operation, Revision, Status};
+use crate::memory::{Card, Change, Item, ItemId, Name, Operation, Revision, Status};
 use crate::store::{Commit, LineChanges};
 
 pub(super) struct Planned {
@@ -29,12 +29,22 @@ pub struct Draft<'a> {
     /// Messages that reflection is done with.
     pub reflected: Vec<u64>,
     pub lines: LineChanges,
+    /// A job works for one person at a time, and `cards` then lists only what they wrote.
+    pub person: Option<Name>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(engine: &'a Engine) -> Self {
         let (read, planned) = (HashMap::new(), BTreeMap::new());
-        Self { engine, now: engine.now(), read, planned, reflected: Vec::new(), lines: LineChanges::default() }
+        Self {
+            engine,
+            now: engine.now(),
+            read,
+            planned,
+            reflected: Vec::new(),
+            lines: LineChanges::default(),
+            person: None,
+        }
     }
 
     /// Whether a change of this name only follows from a change to another item.
@@ -54,6 +64,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn cards(&self, wanted: impl Fn(&Card) -> bool) -> Vec<Card> {
+        let wanted = |card: &Card| self.person.is_none_or(|person| person == card.person) && wanted(card);
         let mut cards = self.engine.cards(|card| wanted(card) && !self.planned.contains_key(&card.id()));
         let planned = self.planned.values().filter(|planned| planned.exists && wanted(&planned.card));
         cards.extend(planned.map(|planned| planned.card));
@@ -87,6 +98,11 @@ impl<'a> Draft<'a> {
         Ok(self.raw(id)?.cloned().map(|item| item.as_of(&self.now)))
     }
 
+    /// The item that `from` links to. A link can come from an export, so none is followed to another audience.
+    pub fn linked(&mut self, from: &Card, id: ItemId) -> Result<Option<Item>> {
+        if self.card(id).is_some_and(|card| card.audience() == from.audience()) { self.find(id) } else { Ok(None) }
+    }
+
     pub fn get(&mut self, id: ItemId) -> Result<Item> {
         self.find(id)?.ok_or_else(|| Error::no_item(id))
     }
@@ -111,13 +127,14 @@ impl<'a> Draft<'a> {
         }
         let (disputed, disputes) = (before.map_or(Vec::new(), |old| old.disputes().to_vec()), item.disputes().to_vec());
         let digest = before.filter(|old| old.status != item.status || old.text != item.text).and_then(|old| old.digest);
-        let is_temporary = item.end().is_some();
+        let (is_temporary, card) = (item.end().is_some(), Card::of(&item, 0, 0));
         self.place(item, what, true);
-        digest.map(|digest| self.refold(digest)).transpose()?;
+        digest.map(|digest| self.refold(&card, digest)).transpose()?;
         for &other in
             disputed.iter().chain(&disputes).filter(|other| disputed.contains(other) != disputes.contains(other))
         {
-            let Some(mut other) = self.raw(other)?.cloned() else { continue };
+            let is_kin = self.linked(&card, other)?.is_some();
+            let Some(mut other) = self.raw(other)?.filter(|_| is_kin).cloned() else { continue };
             other.disputed_by.retain(|&rival| rival != id);
             other.disputed_by.extend(disputes.contains(&other.id).then_some(id));
             other.disputed = !other.disputed_by.is_empty();
@@ -167,7 +184,7 @@ impl<'a> Draft<'a> {
 
     /// Forgets the plan, and what was read for it.
     pub fn clear(&mut self) {
-        *self = Self::new(self.engine);
+        *self = Self { person: self.person, ..Self::new(self.engine) };
     }
 
     /// Stores the plan as part of `operation`, or nothing if an item that it changes has changed meanwhile.

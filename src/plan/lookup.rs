@@ -18,7 +18,7 @@ impl Draft<'_> {
     /// Whether any wanted item in the store has this word.
     pub fn mentions(&self, word: &str, wanted: impl Fn(&Card) -> bool) -> Result<bool> {
         let corpus = self.engine.corpus(Searchable::Items)?;
-        let mut holders = corpus.places().zip(corpus.words(&terms(word))).filter(|&(_, score)| score > 0.0);
+        let mut holders = corpus.places().zip(corpus.words(&terms(word), |_| true)).filter(|&(_, score)| score > 0.0);
         Ok(holders.any(|(place, _)| {
             self.card(ItemId(place.item)).is_some_and(|card| card.wording == place.document && wanted(&card))
         }))

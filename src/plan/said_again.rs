@@ -79,7 +79,9 @@ impl Draft<'_> {
                 item.replaces.push(older.id);
                 item.proposal = Proposal::to(Action::Replace, format!("would replace {}", older.id));
                 // It is the same matter, put right once more.
-                item.context.extend(older.context.iter().filter(|_| item.kind == older.kind).cloned());
+                item.context.extend(
+                    older.context.iter().filter(|_| item.kind == older.kind && item.person == older.person).cloned(),
+                );
             }
             _ => {}
         }
@@ -155,9 +157,9 @@ impl Draft<'_> {
     /// The person has gone back to `known`. Ends the disputes that were raised against it before that, and returns
     /// the latest of the statements that had overtaken it.
     fn reassert(&mut self, known: &Item, statement: &Item) -> Result<Option<Item>> {
-        let mut latest = None;
+        let (mut latest, card) = (None, Card::of(known, 0, 0));
         for &id in known.disputed_by.iter().filter(|_| statement.sources.iter().any(Source::is_the_persons)) {
-            let mut rival = self.get(id)?;
+            let Some(mut rival) = self.linked(&card, id)? else { continue };
             if rival.said_at() > statement.said_at() || !rival.proposes(Action::Replace) {
                 continue;
             }
@@ -169,7 +171,7 @@ impl Draft<'_> {
             let mut met = vec![known.id, id];
             while let Some(&next) = rival.disputed_by.iter().find(|next| !met.contains(next)) {
                 met.push(next);
-                rival = self.get(next)?;
+                rival = self.linked(&card, next)?.unwrap_or(rival);
             }
             latest = Some(rival);
         }
@@ -214,14 +216,17 @@ impl Draft<'_> {
     }
 
     fn repeated(&self, mut item: Item, statement: &Item, standing: Standing) -> Item {
-        let is_new = |source: &&_| !item.sources.iter().any(|known| known.is_same_occasion(source));
-        let sources: Vec<_> = statement.sources.iter().filter(is_new).cloned().collect();
+        // An item's sources are shown to its author, who is not to learn of a teammate's conversations.
+        let is_author = item.person == statement.person;
+        let cited = |source: &Source| if is_author { source.clone() } else { source.without_place(&statement.person) };
+        let is_new = |source: &_| !item.sources.iter().any(|known| known.is_same_occasion(source));
+        let sources: Vec<_> = statement.sources.iter().map(cited).filter(is_new).collect();
         if sources.is_empty() && standing != Standing::Ordered {
             return item;
         }
         item.sources.extend(sources);
         item.sources.sort_by_key(|source| source.at());
-        item.context.extend(statement.context.iter().cloned());
+        item.context.extend(statement.context.iter().filter(|_| is_author).cloned());
         if statement.sources.iter().all(Source::is_command) && normalized(&statement.text) != normalized(&item.text) {
             // No message holds these words, and they must not be lost if the model was wrong.
             item.signals.push(format!("said again as: {}", statement.text));

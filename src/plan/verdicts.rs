@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Draft;
 use crate::error::{Error, Result};
-use crate::memory::{Action, Cause, Item, ItemId, Layer, Policy, Proposal, Status};
+use crate::memory::{Action, Card, Cause, Item, ItemId, Layer, Policy, Proposal, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -62,9 +62,9 @@ impl Draft<'_> {
 
     /// Retires an item in favour of `successor`, with whatever waited behind it or was suspended by it.
     pub(super) fn supersede(&mut self, id: ItemId, successor: &Item) -> Result<()> {
-        let mut chain = vec![id];
+        let (mut chain, card) = (vec![id], Card::of(successor, 0, 0));
         while let Some(id) = chain.pop() {
-            let Some(mut item) = self.find(id)? else { continue };
+            let Some(mut item) = self.linked(&card, id)? else { continue };
             let is_done = item.replaced_by == Some(successor.id) || id == successor.id;
             if is_done || !(item.stands() || item.returns_at.is_some()) {
                 continue;
@@ -85,7 +85,7 @@ impl Draft<'_> {
     /// After a stand-in's end or status has changed, moves the return of what it suspended to match.
     pub fn follow_stand_in(&mut self, stand_in: &Item) -> Result<()> {
         for &id in &stand_in.replaces {
-            let Some(mut older) = self.find(id)? else { continue };
+            let Some(mut older) = self.linked(&Card::of(stand_in, 0, 0), id)? else { continue };
             if older.replaced_by == Some(stand_in.id) && older.returns_at.is_some() {
                 older.returns_at =
                     if stand_in.status == Status::Active { stand_in.end() } else { Some(self.instant()) };

@@ -22,7 +22,8 @@ const LONGEST_LINE: usize = 1200;
 const UNASKED_MATCH: u8 = 30;
 const NEAR_DAYS: i64 = 7;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct BriefingFor {
     pub query: Option<String>,
     /// In tokens.
@@ -31,6 +32,12 @@ pub struct BriefingFor {
     pub project: Option<String>,
     /// Only what fits the query, for an agent that has had the rest already.
     pub only_relevant: bool,
+}
+
+impl Default for BriefingFor {
+    fn default() -> Self {
+        Self { query: None, budget: Self::USUAL_BUDGET, conversation: None, project: None, only_relevant: false }
+    }
 }
 
 impl BriefingFor {
@@ -80,7 +87,11 @@ fn tokens(text: &str) -> usize {
 
 /// One line that can neither close the briefing nor open a section.
 fn inert(text: &str, columns: usize) -> String {
-    clipped(text, columns).replace("dormouse-memory>", "dormouse-memory›")
+    without_tags(&clipped(text, columns))
+}
+
+fn without_tags(text: &str) -> String {
+    text.replace("dormouse-memory>", "dormouse-memory›")
 }
 
 fn line(item: &Item, zone: &jiff::tz::TimeZone) -> String {
@@ -97,7 +108,7 @@ fn line(item: &Item, zone: &jiff::tz::TimeZone) -> String {
 /// The thread's opening and latest requests in their own words, and the words that it keeps coming back to.
 fn conversation(engine: &Engine, caller: &Caller, name: &str) -> Result<String> {
     let mut messages = engine.store.conversation(&caller.person, name, 200)?;
-    messages.retain(not_forgotten(engine)?);
+    messages.retain(not_forgotten(engine, caller)?);
     let asked: Vec<_> =
         messages.iter().filter(|said| said.role == Role::User && words(&said.text).count() > 3).collect();
     let quoted = asked.iter().take(1).chain(asked.iter().skip(asked.len().saturating_sub(4).max(1)));
@@ -132,6 +143,7 @@ fn standing_cards(engine: &Engine, caller: &Caller, project: Option<&str>) -> Re
             if shows_candidates
                 && card.said_at >= yesterday
                 && card.is_own_word
+                && reader.is_author(card)
                 && !card.disputed
                 && !card.is_leaving =>
         {
@@ -146,7 +158,14 @@ fn standing_cards(engine: &Engine, caller: &Caller, project: Option<&str>) -> Re
     };
     let mut cards: Vec<_> = engine.catalog().cards().filter_map(|card| Some((section(card)?, *card))).collect();
     cards.sort_unstable_by_key(|(section, card)| {
-        (*section, !card.pinned, card.disputed, Reverse((card.importance, card.said_at)), card.id())
+        (
+            *section,
+            !card.pinned,
+            card.disputed,
+            !reader.is_of_their_department(card),
+            Reverse((card.importance, card.said_at)),
+            card.id(),
+        )
     });
     Ok(cards)
 }
@@ -199,7 +218,8 @@ pub fn briefing(engine: &Engine, caller: &Caller, wish: &BriefingFor) -> Result<
         sections.entry(section).or_default().extend([heading, text]);
         true
     };
-    let identity = if wish.only_relevant { String::new() } else { engine.home.identity(caller.agent.as_deref())? };
+    let identity =
+        if wish.only_relevant { String::new() } else { without_tags(&engine.home.identity(caller.agent.as_deref())?) };
     let mut omitted = identity.split_inclusive('\n').skip_while(|line| add(Section::Identity, line)).count().min(1);
     let mut thread = wish
         .conversation

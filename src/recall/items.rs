@@ -14,6 +14,7 @@ use crate::memory::{Caller, Card, Filter, Item, ItemId, Kind, Status};
 const GOOD: f32 = 0.55;
 /// An item is dropped if the best one matches this many times better.
 const OUTSHONE: f32 = 3.0;
+const OWN_DEPARTMENT: f32 = 1.25;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
@@ -56,8 +57,10 @@ pub fn search(
         (matcher(engine, caller, filter)?, Filter { statuses: vec![Status::Archived], ..filter.clone() });
     let (archived, query) = (matcher(engine, caller, &archived)?, Query::new(engine, query)?);
     let corpus = engine.corpus(Searchable::Items)?;
-    let likeness = query.likeness(engine, &corpus);
     let (catalog, least, instant) = (engine.catalog(), least_relevance(corpus.size()), engine.now().timestamp());
+    let (reader, sees_all) = (caller.reader(), engine.team().is_alone() && caller.agent.is_none());
+    let is_visible = |passage| catalog.latest(ItemId(corpus.place(passage).item)).is_some_and(|card| reader.sees(card));
+    let likeness = query.likeness(engine, &corpus, |passage| sees_all || is_visible(passage));
     let find = |wanted: &dyn Fn(&Card) -> bool| -> Vec<(Card, f32)> {
         let card = |passage| {
             let place = corpus.place(passage);
@@ -86,8 +89,10 @@ pub fn search(
 
     let (usage, now) = (engine.usage()?, instant.as_second());
     let top = found.iter().map(|&(_, score)| score).fold(0.0, f32::max);
-    let rank =
-        |(card, score): &(Card, f32)| score * standing(card, usage.get(&card.id()).map_or(0, |usage| usage.times), now);
+    let affinity = |card: &Card| if reader.is_of_their_department(card) { OWN_DEPARTMENT } else { 1.0 };
+    let rank = |(card, score): &(Card, f32)| {
+        score * affinity(card) * standing(card, usage.get(&card.id()).map_or(0, |usage| usage.times), now)
+    };
     found.retain(|&(_, score)| score * OUTSHONE >= top);
     found.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
     found.truncate(limit);

@@ -44,18 +44,19 @@ impl Query {
         Ok(Self { vector: is_readable.then(|| engine.embed_query(text)).transpose()?, terms: terms(text) })
     }
 
-    fn likeness(&self, engine: &Engine, corpus: &Corpus) -> Likeness {
+    fn likeness(&self, engine: &Engine, corpus: &Corpus, visible: impl Fn(usize) -> bool) -> Likeness {
         let range = engine.search_model().cosines();
         let mut meaning = self.vector.map_or_else(|| vec![0.0; corpus.size()], |vector| corpus.cosines(&vector));
         meaning.iter_mut().for_each(|cosine| *cosine = (*cosine - range.floor) / (range.ceiling - range.floor));
-        Likeness { meaning, words: corpus.words(&self.terms) }
+        Likeness { meaning, words: corpus.words(&self.terms, visible) }
     }
 }
 
 /// The test that a message is not behind something that the person has asked to forget.
-fn not_forgotten(engine: &Engine) -> Result<impl Fn(&Said) -> bool + use<>> {
-    let now = engine.now().timestamp();
-    let forgotten = engine.items(&engine.cards(|card| card.status(now) == Status::Forgotten))?;
+fn not_forgotten(engine: &Engine, caller: &Caller) -> Result<impl Fn(&Said) -> bool + use<>> {
+    let (now, reader) = (engine.now().timestamp(), caller.reader());
+    let forgotten =
+        engine.items(&engine.cards(|card| card.status(now) == Status::Forgotten && reader.is_author(card)))?;
     let hidden: Vec<_> = forgotten.into_iter().flat_map(|item| item.sources.into_iter().chain(item.context)).collect();
     Ok(move |said: &Said| {
         !hidden.iter().any(|source| source.at() == said.at && source.is_same_occasion(&said.source()))

@@ -54,7 +54,7 @@ fn latest_vectors(engine: &Engine, wanted: impl Fn(&Card) -> bool) -> Result<Vec
 /// `limit` bounds the work as well as the answer.
 pub fn queue(engine: &Engine, caller: &Caller, limit: Option<usize>) -> Result<Queue> {
     let (reader, now) = (caller.reader(), engine.now().timestamp());
-    let mut cards = engine.cards(|card| card.is_in_queue(now) && reader.sees(card));
+    let mut cards = engine.cards(|card| card.is_in_queue(now) && reader.may_write(card));
     let total = cards.len();
     if let Some(limit) = limit {
         cards.sort_unstable_by_key(|card| {

@@ -31,7 +31,7 @@ impl Serve for Ingest {
             fingerprint(&[&said.person, conversation, &said.message, &at, &said.text]) as i128 >> 1
         };
         let stored = |Message { conversation, id: message, role, speaker, at: given, text, channel, project }| {
-            let (masked, Caller { person, workspace, agent, public }) =
+            let (masked, Caller { person, workspace, agent, public, .. }) =
                 (secrets::mask(&text).into_owned(), caller.clone());
             let at = given.and_then(|at| Timestamp::from_microsecond(at.as_microsecond()).ok()).unwrap_or(now);
             let speaker = speaker.or_else(|| (public && role == Role::User).then(|| "someone".into()));

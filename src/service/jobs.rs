@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Check, Health, Jobs, Pause, RunJobs, Serve, Session, Watch};
+use super::{Check, Files, Health, Jobs, Pause, RunJobs, Serve, Session, Watch, You};
 use crate::error::Result;
 use crate::jobs::{JobStatus, Order, Report, named};
 use crate::memory::{Layer, Name, Status};
@@ -11,13 +11,17 @@ use crate::memory::{Layer, Name, Status};
 impl Serve for RunJobs {
     fn serve(self, session: &Session) -> Result<Vec<Report>> {
         let order = Order { author: Some(&session.caller), dry_run: self.dry_run, quiet_only: false };
-        session.service.runner.run(session.engine, &named(session.engine, &self.names)?, &order, session.progress)
+        let jobs = named(session.engine, &self.names)?;
+        if !self.names.is_empty() && jobs.iter().any(|job| job.is_backup()) {
+            session.caller.must_manage()?;
+        }
+        session.service.runner.run(session.engine, &jobs, &order, session.progress)
     }
 }
 
 impl Serve for Jobs {
     fn serve(self, session: &Session) -> Result<Vec<JobStatus>> {
-        session.service.runner.statuses(session.engine)
+        session.service.runner.statuses(session.engine, &session.caller.person)
     }
 }
 
@@ -43,7 +47,7 @@ impl Serve for Check {
             if card.agent != Name::NONE {
                 by_agent.entry(card.agent).or_insert(*card);
             }
-            waiting += usize::from(card.is_in_queue(now.timestamp()));
+            waiting += usize::from(card.is_in_queue(now.timestamp()) && reader.may_write(card));
         }
         let size = |path: &std::path::Path| path.metadata().map_or(0, |file| file.len());
         Ok(Health {
@@ -51,15 +55,22 @@ impl Serve for Check {
             version: env!("CARGO_PKG_VERSION").into(),
             now: now.timestamp(),
             time_zone: now.time_zone().iana_name().map(String::from),
-            store_bytes: size(&store) + size(&store.with_added_extension("wal")),
-            store,
-            config: engine.home.config_file(),
+            files: caller.at_home.then(|| Files {
+                store_bytes: size(&store) + size(&store.with_added_extension("wal")),
+                store,
+                config: engine.home.config_file(),
+            }),
+            you: (!engine.team().is_alone()).then(|| You {
+                name: caller.person.clone(),
+                role: caller.rank,
+                workspace: caller.workspace.clone(),
+            }),
             search_model: engine.search_model().name.clone(),
             memories,
             notes,
             archived,
             waiting,
-            messages: engine.latest().message,
+            messages: engine.store.message_count(&caller.person)?,
             agents: engine.items(by_agent.values())?.into_iter().filter_map(|item| item.agent).collect(),
             jobs: Jobs {}.serve(session)?,
         })

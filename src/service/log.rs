@@ -1,28 +1,111 @@
-//! The log of operations, and undo.
+//! The log of operations as each person may see it, and undo.
+
+use std::collections::HashMap;
 
 use super::{Changes, Log, Serve, Session, Undo, Undone};
 use crate::error::{Error, ErrorKind, Result};
-use crate::memory::{Card, Change, Operation};
+use crate::memory::{Card, Change, Notice, Operation, Patch};
 use crate::plan::Draft;
 
+const PAGE: usize = 500;
+
 impl Session<'_> {
+    /// Those that concern the caller, each counting only the changes that they may see.
+    pub(super) fn visible_operations(&self, mut operations: Vec<Operation>) -> Result<Vec<Operation>> {
+        if self.engine.team().is_alone() {
+            return Ok(operations);
+        }
+        let ids: Vec<_> = operations.iter().map(|operation| operation.id).collect();
+        let (reader, mut counts) = (self.caller.reader(), HashMap::<_, u64>::new());
+        let (changed, catalog) = (self.engine.store.items_changed_by(&ids)?, self.engine.catalog());
+        for (operation, _) in changed.iter().filter(|(_, id)| catalog.latest(*id).is_some_and(|card| reader.sees(card)))
+        {
+            *counts.entry(operation).or_default() += 1;
+        }
+        operations.retain_mut(|operation| {
+            operation.changes = counts.get(&operation.id).copied().unwrap_or(0);
+            let is_theirs = operation.person.as_ref() == Some(&self.caller.person);
+            match operation.notice {
+                None => operation.changes > 0,
+                Some(Notice::Author) => is_theirs,
+                Some(Notice::Admins) => is_theirs || self.caller.rank.manages(),
+                Some(Notice::Everyone) => true,
+            }
+        });
+        Ok(operations)
+    }
+
+    /// The latest wanted ones that the caller may see, newest first.
+    fn latest_operations(&self, limit: usize, wanted: impl Fn(&Operation) -> bool) -> Result<Vec<Operation>> {
+        let (mut found, mut before) = (Vec::new(), i64::MAX as u64);
+        while found.len() < limit {
+            let mut page =
+                self.engine.store.operations(before, if found.is_empty() { limit.clamp(50, PAGE) } else { PAGE })?;
+            let Some(oldest) = page.last() else { break };
+            before = oldest.id;
+            page.retain(&wanted);
+            found.extend(self.visible_operations(page)?);
+        }
+        found.truncate(limit);
+        Ok(found)
+    }
+
     fn logged(&self, id: u64) -> Result<Operation> {
         let unknown =
             || Error::new(ErrorKind::NotFound, format!("there is no operation {id}")).hint("`dormouse log` lists them");
-        self.engine.store.operations_by_id(&[id.min(i64::MAX as u64)])?.pop().ok_or_else(unknown)
+        let found = self.engine.store.operations_by_id(&[id.min(i64::MAX as u64)])?;
+        self.visible_operations(found)?.pop().ok_or_else(unknown)
+    }
+
+    /// What a bare `undo` reverses.
+    fn latest_undoable(&self) -> Result<Operation> {
+        let is_undoable = |operation: &Operation| {
+            let is_theirs = operation.person.as_ref() == Some(&self.caller.person) && operation.agent.is_none();
+            is_theirs && operation.notice.is_none() && operation.undoes.is_none() && operation.undone_by.is_none()
+        };
+        let nothing = || Error::failed("you have nothing to undo").hint("`dormouse log` lists the other operations");
+        self.latest_operations(1, is_undoable)?.pop().ok_or_else(nothing)
+    }
+
+    fn check_undoable(&self, target: &Operation) -> Result<()> {
+        let (id, action) = (target.id, &target.action);
+        let (changed, reader) = (self.engine.store.items_changed_by(&[id])?, self.caller.reader_everywhere());
+        if changed.is_empty() {
+            return Err(Error::failed(format!("operation {id} ({action}) left no item that could be put back"))
+                .hint("changes to the team and the identity are reversed by their own commands"));
+        }
+        if self.service.runner.is_running(action) {
+            return Err(Error::failed(format!("{action} is running")).hint("undo it once it has finished"));
+        }
+        let catalog = self.engine.catalog();
+        if !changed.iter().filter_map(|(_, id)| catalog.latest(*id)).all(|card| reader.may_write(card)) {
+            return Err(Error::forbidden(format!("operation {id} changed items that you may not change"))
+                .hint("ask its author, or change the items one by one"));
+        }
+        Ok(())
     }
 }
 
 impl Serve for Log {
     fn serve(self, session: &Session) -> Result<Vec<Operation>> {
-        session.engine.store.operations(self.limit)
+        session.latest_operations(self.limit, |_| true)
     }
 }
 
 impl Serve for Changes {
     fn serve(self, session: &Session) -> Result<Vec<Change>> {
-        let (operation, reader) = (session.logged(self.operation)?, session.caller.reader());
-        let revisions = session.engine.store.revisions_of_operation(operation.id)?;
+        let (operation, store) = (session.logged(self.operation)?, &session.engine.store);
+        if operation.notice.is_some() {
+            let patches = store.patches()?.into_iter().filter(|patch| patch.is_changed_by(operation.id));
+            let change = |Patch { item: id, text, added, reverted, .. }| match reverted {
+                Some(reverted) if reverted.operation == operation.id => {
+                    Change { id, what: "taken from the identity".into(), text, reason: reverted.reason }
+                }
+                _ => Change { id, what: "added to the identity".into(), text, reason: added.reason },
+            };
+            return Ok(patches.map(change).collect());
+        }
+        let (revisions, reader) = (store.revisions_of_operation(operation.id)?, session.caller.reader());
         let visible = revisions.iter().filter(|revision| reader.sees(&Card::of(&revision.item, 0, 0)));
         Ok(visible.map(|revision| Change::new(&revision.what, &revision.item)).collect())
     }
@@ -30,26 +113,13 @@ impl Serve for Changes {
 
 impl Serve for Undo {
     fn serve(self, session: &Session) -> Result<Undone> {
-        let engine = session.engine;
-        let writer = engine.writer();
+        let writer = session.engine.writer();
         let (undo, undid) = match session.earlier_attempt()? {
             Some(done) => (done.id, done.undoes.unwrap_or_default()),
             None => {
-                let nothing =
-                    || Error::failed("you have nothing to undo").hint("`dormouse log` lists everyone's operations");
-                let target = match self.operation {
-                    Some(id) => session.logged(id)?,
-                    None => engine.store.latest_undoable(&session.caller)?.ok_or_else(nothing)?,
-                };
-                if target.changes == 0 {
-                    return Err(Error::failed(format!("operation {} changed no item", target.id)));
-                }
-                if session.service.runner.is_running(&target.action) {
-                    return Err(
-                        Error::failed(format!("{} is running", target.action)).hint("undo it once it has finished")
-                    );
-                }
-                let mut draft = Draft::new(engine);
+                let target = self.operation.map_or_else(|| session.latest_undoable(), |id| session.logged(id))?;
+                session.check_undoable(&target)?;
+                let mut draft = Draft::new(session.engine);
                 draft.reverse(&target)?;
                 let mut undo = session.operation("undo", format!("of operation {} ({})", target.id, target.action));
                 undo.undoes = Some(target.id);
@@ -57,10 +127,7 @@ impl Serve for Undo {
                 (undo.id, target.id)
             }
         };
-        Ok(Undone {
-            operation: undo,
-            undid: session.logged(undid)?,
-            changes: Changes { operation: undo }.serve(session)?,
-        })
+        let changes = Changes { operation: undo }.serve(session)?;
+        Ok(Undone { operation: undo, undid: session.logged(undid)?, changes })
     }
 }

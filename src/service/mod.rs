@@ -1,9 +1,11 @@
 //! Serves typed requests, the same way in-process and behind the socket, and decides who may do what.
 
+mod identity;
 mod importing;
 mod ingesting;
 mod jobs;
 mod log;
+mod origins;
 mod owner;
 mod reading;
 mod replies;
@@ -11,9 +13,13 @@ mod requests;
 mod restore;
 mod review;
 mod server;
+mod sharing;
+mod team;
 mod transfer;
 pub mod wire;
 mod writing;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,24 +32,28 @@ pub use self::server::Server;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::jobs::{Progress, Runner};
-use crate::memory::{Caller, Card, Item, ItemId, Operation};
+use crate::memory::{Agent, Caller, Card, Item, ItemId, Notice, Operation, Scope};
 use crate::plan::Draft;
 
-/// An agent's name, and whether it also talks to other people.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Agent {
-    pub name: String,
-    pub public: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Envelope {
     /// Stays the same when the request is sent again.
     pub id: String,
     /// An earlier attempt may have been carried out.
     pub retry: bool,
+    /// Without one, the request is from the home's owner.
+    pub token: Option<String>,
+    pub workspace: Option<String>,
     pub agent: Option<Agent>,
     pub request: Request,
+}
+
+impl Envelope {
+    /// A first attempt by the home's owner.
+    pub fn new(request: impl Into<Request>) -> Self {
+        let id = format!("{:016x}", fastrand::u64(..));
+        Self { id, retry: false, token: None, workspace: None, agent: None, request: request.into() }
+    }
 }
 
 pub struct Service {
@@ -63,21 +73,29 @@ struct Session<'a> {
 }
 
 impl Service {
-    pub fn serve(
-        &self,
-        Envelope { id, retry, agent, request }: Envelope,
-        progress: &dyn Fn(Progress),
-    ) -> Result<Reply> {
+    pub fn serve(&self, envelope: Envelope, progress: &dyn Fn(Progress)) -> Result<Reply> {
+        let Envelope { id, retry, token, workspace, agent, request } = envelope;
         self.engine.keep_going()?;
-        if agent.is_some() && request.is_for() == For::People {
-            return Err(Error::failed("only a person may do that").hint("ask them to do it in `dormouse console`"));
+        [Some(&id), agent.as_ref().map(|agent| &agent.name)].into_iter().flatten().try_for_each(|name| short(name))?;
+        let caller = self.engine.team().caller(token.as_deref(), workspace.as_deref(), agent)?;
+        if caller.agent.is_some() && request.is_for() != For::Anyone {
+            return Err(Error::forbidden("only a person may do that").hint("ask them to do it in `dormouse console`"));
+        }
+        if request.is_for() == For::Admins {
+            caller.must_manage()?;
         }
         // A watcher only waits.
         let _model = (!matches!(request, Request::Watch(_))).then(|| self.engine.hold_search_model());
-        let public = agent.as_ref().is_some_and(|agent| agent.public);
-        let caller = Caller { agent: agent.map(|agent| agent.name), public, ..Caller::owner() };
-        request.serve(&Session { service: self, engine: &self.engine, caller, request: id, retry, progress })
+        let session = Session { service: self, engine: &self.engine, caller, request: id, retry, progress };
+        let bug = |_| Err(Error::failed("the request ran into a bug").hint("the daemon's log has the details"));
+        catch_unwind(AssertUnwindSafe(|| request.serve(&session))).unwrap_or_else(bug)
     }
+}
+
+fn short(name: &str) -> Result<()> {
+    const LONGEST: usize = 200;
+    let refusal = || Error::usage(format!("a request's id and an agent's name have at most {LONGEST} bytes"));
+    (name.len() <= LONGEST).then_some(()).ok_or_else(|| refusal().hint("shorten it"))
 }
 
 impl Session<'_> {
@@ -86,9 +104,17 @@ impl Session<'_> {
         Operation { request: Some(self.request.clone()), ..operation }
     }
 
+    fn notice(&self, action: &str, reason: impl Into<String>, notice: Notice) -> Operation {
+        Operation { notice: Some(notice), ..self.operation(action, reason) }
+    }
+
     /// The operation that an earlier attempt at this request committed.
     fn earlier_attempt(&self) -> Result<Option<Operation>> {
-        if self.retry { self.engine.store.operation_of_request(&self.request) } else { Ok(None) }
+        if !self.retry {
+            return Ok(None);
+        }
+        let done = self.engine.store.operation_of_request(&self.caller.person, &self.request)?;
+        Ok(done.filter(|done| done.agent == self.caller.agent))
     }
 
     /// Plans and commits one command, and returns the items that `plan` names as they then are.
@@ -100,13 +126,16 @@ impl Session<'_> {
     ) -> Result<Vec<Item>> {
         let writer = self.engine.writer();
         let mut draft = Draft::new(self.engine);
-        let ids = match self.earlier_attempt()? {
+        let ids = match self.earlier_attempt()?.filter(|done| done.action == action) {
             Some(done) => {
                 let revisions = self.engine.store.revisions_of_operation(done.id)?.into_iter();
-                revisions
+                let ids = revisions
                     .filter(|revision| !Draft::is_side_effect(&revision.what))
-                    .map(|revision| revision.item.id)
-                    .collect()
+                    .map(|revision| revision.item.id);
+                // The caller may have left the workspace since, and the item been changed by others.
+                let reader = Caller { public: false, ..self.caller.clone() }.reader();
+                let is_theirs = |card: Card| reader.sees(&card) && (card.scope.is_shared() || !self.caller.public);
+                ids.filter(|&id| draft.card(id).is_some_and(is_theirs)).collect()
             }
             None => plan(&mut draft)?,
         };
@@ -122,5 +151,38 @@ impl Session<'_> {
             .filter(|card| self.caller.reader().sees(card) && is_open(card))
             .ok_or_else(|| Error::no_item(id))?;
         draft.get(id)
+    }
+
+    fn writable(&self, draft: &mut Draft, id: ItemId) -> Result<Item> {
+        let item = self.visible(draft, id)?;
+        self.must_write_in(item.scope).map(|()| item)
+    }
+
+    fn must_write_in(&self, scope: Scope) -> Result<()> {
+        match scope {
+            _ if self.caller.may_write_in(scope) => Ok(()),
+            Scope::Personal | Scope::Relationship => {
+                Err(Error::usage("this agent also talks to other people, so it has no personal memory")
+                    .hint("leave out the scope"))
+            }
+            Scope::Workspace if self.caller.workspaces.is_empty() => {
+                Err(Error::forbidden("you are in no workspace").hint("ask an admin for `dormouse workspace join`"))
+            }
+            _ => Err(Error::forbidden("a viewer cannot change shared memory").hint("ask an admin for another role")),
+        }
+    }
+
+    /// Gives a new item its scope. A person can name the agent that a `relationship` or `agent` item is for.
+    fn place(&self, item: &mut Item, scope: Scope, agent: Option<String>) -> Result<()> {
+        self.must_write_in(scope)?;
+        item.set_scope(scope, &self.caller);
+        if let Some(agent) = agent {
+            if self.caller.agent.is_some() || !matches!(scope, Scope::Relationship | Scope::Agent) {
+                return Err(Error::usage("only a person names an agent, in the scopes relationship and agent")
+                    .hint("leave out the agent, or add --scope"));
+            }
+            item.agent = Some(crate::memory::checked_name(&agent)?);
+        }
+        Ok(())
     }
 }

@@ -79,9 +79,11 @@ impl Serve for Show {
                 excerpts.extend(Some(session.around(&item, &source, reach)?).filter(|excerpt| !excerpt.is_empty()));
             }
         }
-        let revisions = engine.store.revisions_of_item(self.id)?;
+        let (mut revisions, reader) = (engine.store.revisions_of_item(self.id)?, session.caller.reader());
+        revisions.retain(|revision| reader.sees(&Card::of(&revision.item, 0, 0)));
         let operations =
             engine.store.operations_by_id(&revisions.iter().map(|revision| revision.operation).collect::<Vec<_>>())?;
+        let operations = session.visible_operations(operations)?;
         let step = |revision: crate::memory::Revision| {
             let operation = operations
                 [operations.binary_search_by_key(&revision.operation, |operation| operation.id).ok()?]

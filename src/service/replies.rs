@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::jobs::JobStatus;
-use crate::memory::{Change, Item, ItemId, Layer, Operation, Said, Usage, day_of};
+use crate::memory::{Change, Item, ItemId, Layer, Operation, Patch, Rank, Said, Token, Usage, day_of};
 use crate::text::display::{clipped, counted};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,6 +78,14 @@ impl Detail {
             ("weight", format!("importance {}{core}, confidence {:.0}%", item.importance, item.confidence * 100.0)),
             ("last day", item.last_day(zone).map(|day| day.to_string()).unwrap_or_default()),
             ("tags", item.tags.join(", ")),
+            ("department", item.department.clone().unwrap_or_default()),
+            (
+                "author",
+                Some(item.person.clone())
+                    .filter(|person| item.scope.is_shared() && person != crate::memory::HOME_OWNER)
+                    .unwrap_or_default(),
+            ),
+            ("copy of", ids(item.shared_from.as_slice())),
             ("agent", item.agent.clone().unwrap_or_default()),
             ("disputed by", ids(&item.disputed_by)),
             ("stands for", ids(&item.folds)),
@@ -138,9 +146,12 @@ pub struct Health {
     pub now: Timestamp,
     /// `None` for a zone that has no name.
     pub time_zone: Option<String>,
-    pub store: PathBuf,
-    pub store_bytes: u64,
-    pub config: PathBuf,
+    /// Only for the home's owner.
+    #[serde(flatten)]
+    pub files: Option<Files>,
+    /// Only once there is a team.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub you: Option<You>,
     pub search_model: String,
     pub memories: usize,
     pub notes: usize,
@@ -151,4 +162,32 @@ pub struct Health {
     /// The agents that have written items.
     pub agents: Vec<String>,
     pub jobs: Vec<JobStatus>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Files {
+    pub store: PathBuf,
+    pub store_bytes: u64,
+    pub config: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct You {
+    pub name: String,
+    pub role: Rank,
+    pub workspace: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct NewToken {
+    /// The secret, which is not stored.
+    pub token: String,
+    #[serde(flatten)]
+    pub details: Token,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IdentityState {
+    pub text: String,
+    pub patches: Vec<Patch>,
 }

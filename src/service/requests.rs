@@ -2,20 +2,24 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Session;
-use super::replies::{Day, Detail, Health, Imported, Ingested, Learning, Listing, Undone};
+use super::origins::HideOrigins;
+use super::replies::*;
 use super::transfer::Page;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::{JobStatus, Report};
-use crate::memory::{Change, Edit, Entry, Filter, Item, ItemId, Layer, Message, Operation, Scope, Usage};
+use crate::memory::{
+    Change, Edit, Entry, Filter, Item, ItemId, Layer, Message, Operation, Patch, Scope, Team, TeamChange, Usage,
+};
 use crate::plan::Verdict;
 use crate::recall::{Briefing, BriefingFor, Hit, Queue, Quote};
 
 /// A request that knows its reply's type.
 pub trait Call: Into<Request> {
-    type Reply;
+    type Reply: DeserializeOwned;
 
     fn reply(reply: Reply) -> Option<Self::Reply>;
 }
@@ -28,7 +32,10 @@ pub(super) trait Serve: Call {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum For {
     Anyone,
+    /// Not their agents.
     People,
+    /// And owners.
+    Admins,
 }
 
 macro_rules! requests {
@@ -36,6 +43,7 @@ macro_rules! requests {
         $(
             $(#[$doc])*
             #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+            #[serde(deny_unknown_fields)]
             pub struct $name { $($(#[$field_doc])* pub $field: $type),* }
 
             impl From<$name> for Request {
@@ -56,16 +64,43 @@ macro_rules! requests {
         #[derive(Clone, Debug, Serialize, Deserialize)]
         pub enum Request { $($name(Box<$name>)),+ }
 
-        #[derive(Debug, Serialize, Deserialize)]
+        #[derive(Serialize, Deserialize)]
         pub enum Reply { $($name(Box<$reply>)),+ }
 
+        impl Reply {
+            /// Without the request's name around it.
+            pub fn to_json(&self) -> serde_json::Result<Vec<u8>> {
+                match self { $(Self::$name(reply) => serde_json::to_vec(reply)),+ }
+            }
+        }
+
         impl Request {
+            pub const NAMES: &[&str] = &[$(stringify!($name)),+];
+
+            /// Reads the fields of the request of that name, which may be in snake case.
+            pub fn from_json(name: &str, fields: &[u8]) -> Result<Self> {
+                let wrong = |cause| Error::usage(format!("cannot read the request: {cause}")).hint("docs/http.md lists the fields");
+                let name = name.replace('_', "");
+                $(if name.eq_ignore_ascii_case(stringify!($name)) {
+                    return serde_json::from_slice(fields).map(Self::$name).map_err(wrong);
+                })+
+                Err(Error::new(ErrorKind::NotFound, "there is no such request").hint("docs/http.md lists them"))
+            }
+
+            pub fn to_json(&self) -> (&'static str, serde_json::Result<Vec<u8>>) {
+                match self { $(Self::$name(request) => (stringify!($name), serde_json::to_vec(request))),+ }
+            }
+
             pub(super) fn is_for(&self) -> For {
                 match self { $(Self::$name(_) => For::$who),+ }
             }
 
             pub(super) fn serve(self, session: &Session) -> Result<Reply> {
-                match self { $(Self::$name(request) => Ok(Reply::$name(Box::new(request.serve(session)?)))),+ }
+                match self { $(Self::$name(request) => {
+                        let mut reply = request.serve(session)?;
+                        reply.hide_origins(&session.caller.reader());
+                        Ok(Reply::$name(Box::new(reply)))
+                    })+ }
             }
         }
     };
@@ -73,6 +108,7 @@ macro_rules! requests {
 
 /// What can be done to an item by its id alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Verb {
     Pin,
     Unpin,
@@ -83,18 +119,37 @@ pub enum Verb {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Which {
     These(Vec<ItemId>),
     All,
 }
 
+fn long_term() -> Layer {
+    Layer::LongTerm
+}
+
+fn ten() -> usize {
+    10
+}
+
 // In the writes that agents may make, `asked` says that the person asked for it.
 requests! {
-    Anyone: Remember { text: String, layer: Layer, details: Edit, scope: Option<Scope>, project: Option<String>, pin: bool, asked: bool } -> Item;
-    Anyone: Amend { id: ItemId, edit: Edit, if_version: Option<u32>, asked: bool } -> Item;
-    Anyone: Apply { verb: Verb, ids: Vec<ItemId>, asked: bool } -> Vec<Item>;
+    Anyone: Remember {
+        text: String,
+        #[serde(default = "long_term")] layer: Layer,
+        #[serde(default)] details: Edit,
+        scope: Option<Scope>,
+        agent: Option<String>,
+        project: Option<String>,
+        #[serde(default)] pin: bool,
+        #[serde(default)] asked: bool
+    } -> Item;
+    Anyone: Amend { id: ItemId, edit: Edit, if_version: Option<u32>, #[serde(default)] asked: bool } -> Item;
+    Anyone: Apply { verb: Verb, ids: Vec<ItemId>, #[serde(default)] asked: bool } -> Vec<Item>;
+    People: Share { id: ItemId, scope: Scope, agent: Option<String> } -> Item;
 
-    Anyone: Ingest { messages: Vec<Message>, dry_run: bool, reflected: bool } -> Ingested;
+    Anyone: Ingest { messages: Vec<Message>, #[serde(default)] dry_run: bool, #[serde(default)] reflected: bool } -> Ingested;
     /// The whole of a Markdown file. `file` only names it. `vouched` says that the person has just named the file.
     People: Import { file: String, curated: bool, vouched: bool, entries: Vec<Entry>, dry_run: bool } -> Imported;
 
@@ -106,12 +161,12 @@ requests! {
     People: RestoreItems { items: Vec<(ItemId, Item, Usage)> } -> ();
 
     /// Most recently said first.
-    Anyone: List { filter: Filter, limit: Option<usize> } -> Listing;
-    Anyone: Recall { query: String, filter: Filter, limit: usize } -> Vec<Hit>;
+    Anyone: List { #[serde(default)] filter: Filter, limit: Option<usize> } -> Listing;
+    Anyone: Recall { query: String, #[serde(default)] filter: Filter, #[serde(default = "ten")] limit: usize } -> Vec<Hit>;
     /// A search that is no use, and can find candidates.
     People: Browse { query: String, filter: Filter, limit: usize } -> Vec<Hit>;
-    Anyone: History { query: String, limit: usize } -> Vec<Quote>;
-    Anyone: Context { wish: BriefingFor } -> Briefing;
+    Anyone: History { query: String, #[serde(default = "ten")] limit: usize } -> Vec<Quote>;
+    Anyone: Context { #[serde(default)] wish: BriefingFor } -> Briefing;
     People: Show { id: ItemId } -> Detail;
     /// The latest `days` that have notes, up to `last`.
     People: Journal { last: Option<Date>, days: usize } -> Vec<Day>;
@@ -124,14 +179,24 @@ requests! {
     People: Shown { ids: Vec<ItemId> } -> ();
     People: Decide { which: Which, verdict: Verdict, edit: Option<Edit>, if_version: Option<u32> } -> Vec<Item>;
 
-    People: Log { limit: usize } -> Vec<Operation>;
+    People: Log { #[serde(default = "ten")] limit: usize } -> Vec<Operation>;
     People: Changes { operation: u64 } -> Vec<Change>;
     People: Undo { operation: Option<u64> } -> Undone;
 
     People: RunJobs { names: Vec<String>, dry_run: bool } -> Vec<Report>;
     People: Jobs {} -> Vec<JobStatus>;
-    People: Pause { name: String, paused: bool } -> ();
+    Admins: Pause { name: String, paused: bool } -> ();
     People: Check {} -> Health;
     /// Answers once the news is no longer `seen`, or after a while.
     People: Watch { seen: u64 } -> u64;
+
+    People: Roster {} -> Team;
+    People: Manage { change: TeamChange } -> Team;
+    /// `name` is a user's or an agent's.
+    People: CreateToken { name: String, person: Option<String> } -> NewToken;
+
+    People: Identity { agent: Option<String> } -> IdentityState;
+    People: PatchDiff { number: usize } -> String;
+    Admins: PatchIdentity { id: ItemId, reason: String, agent: Option<String> } -> Patch;
+    Admins: RevertPatch { number: usize, reason: String } -> Patch;
 }

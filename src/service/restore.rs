@@ -9,7 +9,7 @@ use super::Lock;
 use crate::engine::{Clock, Engine};
 use crate::error::{Error, Result};
 use crate::jobs::backups;
-use crate::memory::{Caller, Item, Operation, Status};
+use crate::memory::{HOME_OWNER, Item, Operation, Status};
 use crate::models::Models;
 use crate::plan::Draft;
 use crate::settings::Home;
@@ -56,8 +56,12 @@ fn refuse_again(engine: &Engine, refused: Vec<Item>) -> Result<usize> {
             )?,
         };
     }
-    let mut operation =
-        Operation::new(Some(&Caller::owner()), "backup restore", "to keep out what was refused since", draft.instant());
+    let mut operation = Operation::new(
+        Some(&engine.team().member(HOME_OWNER, None)?),
+        "backup restore",
+        "to keep out what was refused since",
+        draft.instant(),
+    );
     draft.commit(&writer, &mut operation)?;
     Ok(operation.changes as usize)
 }

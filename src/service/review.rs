@@ -14,10 +14,11 @@ impl Serve for Waiting {
 }
 
 impl Serve for Shown {
-    fn serve(mut self, Session { engine, .. }: &Session) -> Result<()> {
-        let shown = engine.store.shown()?;
+    fn serve(mut self, Session { engine, caller, .. }: &Session) -> Result<()> {
+        let (shown, reader) = (engine.store.shown()?, caller.reader());
         self.ids.retain(|id| {
-            let changed_at = engine.catalog().card(*id).map(|card| card.updated_at);
+            let changed_at =
+                engine.catalog().card(*id).filter(|card| reader.may_write(card)).map(|card| card.updated_at);
             changed_at.is_some_and(|changed_at| shown.get(id).is_none_or(|at| at.as_second() < changed_at))
         });
         if self.ids.is_empty() { Ok(()) } else { engine.store.add_shown(&self.ids, engine.now().timestamp()) }
@@ -35,11 +36,11 @@ impl Serve for Decide {
             let mut items = match &self.which {
                 Which::These(ids) => {
                     draft.load(ids.iter().copied())?;
-                    ids.iter().map(|&id| session.visible(draft, id)).collect::<Result<Vec<_>>>()?
+                    ids.iter().map(|&id| session.writable(draft, id)).collect::<Result<Vec<_>>>()?
                 }
                 Which::All => {
                     let (reader, now) = (session.caller.reader(), draft.instant());
-                    draft.items(&draft.cards(|card| card.has_proposal && card.stands(now) && reader.sees(card)))?
+                    draft.items(&draft.cards(|card| card.has_proposal && card.stands(now) && reader.may_write(card)))?
                 }
             };
             // In the order in which they were said, so that a replacement finds its predecessor decided.

@@ -5,7 +5,6 @@ use std::io;
 use std::net::Shutdown;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
@@ -92,8 +91,6 @@ fn answer_all(service: &Service, line: &mut Line) -> io::Result<()> {
         };
         let is_listening = std::cell::Cell::new(true);
         let tell = |progress| is_listening.set(is_listening.get() && line.send(&Frame::Progress(progress)).is_ok());
-        let reply = catch_unwind(AssertUnwindSafe(|| service.serve(envelope, &tell)));
-        let bug = |_| Err(Error::failed("the request ran into a bug").hint("the daemon's log has the details"));
-        line.send(&Frame::Done(reply.unwrap_or_else(bug)))?;
+        line.send(&Frame::Done(service.serve(envelope, &tell)))?;
     }
 }

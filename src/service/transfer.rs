@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{ClaimIds, ExportItems, ExportMessages, RestoreItems, Serve, Session};
 use crate::error::Result;
-use crate::memory::{Edit, Item, ItemId, Message, Record, Said};
+use crate::memory::{Edit, Item, ItemId, Message, Record, Said, Scope};
 use crate::plan::Draft;
 use crate::text::words::{hash, short_fingerprint};
 
@@ -31,7 +31,7 @@ impl Serve for ExportMessages {
 
 impl Serve for ExportItems {
     fn serve(self, Session { engine, caller, .. }: &Session) -> Result<Page> {
-        let (last, reader, catalog) = (self.after.saturating_add(PAGE), caller.reader(), engine.catalog());
+        let (last, reader, catalog) = (self.after.saturating_add(PAGE), caller.exporter(), engine.catalog());
         let cards = (self.after..last).filter_map(|id| catalog.card(ItemId(u32::try_from(id + 1).ok()?)));
         let cards: Vec<_> = cards.filter(|card| reader.sees(card)).copied().collect();
         let next = Some(last).filter(|&last| last < catalog.next_id().into());
@@ -49,6 +49,16 @@ fn origin(id: ItemId, created_at: Timestamp) -> u64 {
 }
 
 impl Session<'_> {
+    /// Makes an exported item the caller's. It never reaches more people than it did, or than they may write for.
+    fn take_over(&self, item: &mut Item) {
+        let writer = self.engine.team().author(&self.caller.person, &item.workspace);
+        let writer = if item.scope == Scope::Workspace { &writer } else { &self.caller };
+        if !writer.may_write_in(item.scope) {
+            item.set_scope(Scope::Personal, writer);
+        }
+        item.person = self.caller.person.clone();
+    }
+
     fn exports(&self) -> u64 {
         short_fingerprint(&[&self.caller.person])
     }
@@ -57,14 +67,16 @@ impl Session<'_> {
 impl Serve for ClaimIds {
     fn serve(self, session: &Session) -> Result<Vec<(ItemId, bool)>> {
         let (engine, draft) = (session.engine, &mut Draft::new(session.engine));
-        let restored = engine.store.file_lines(session.exports())?;
+        let (restored, reader) = (engine.store.file_lines(session.exports())?, session.caller.exporter());
         draft.load(self.items.iter().map(|&(id, _)| id))?;
         let claim = |(id, created_at)| {
-            let is_original = draft.find(id)?.is_some_and(|ours| ours.created_at == created_at);
+            let is_visible = draft.card(id).is_some_and(|card| reader.sees(&card));
+            let is_original = is_visible && draft.find(id)?.is_some_and(|ours| ours.created_at == created_at);
             let copy = restored.get(&origin(id, created_at)).copied().filter(|&copy| draft.card(copy).is_some());
             Ok(match is_original.then_some(id).or(copy) {
                 Some(known) => (known, false),
-                None => (if self.dry_run { id } else { engine.claim_id(id) }, true),
+                None if self.dry_run => (id, true),
+                None => (if session.caller.at_home { engine.claim_id(id) } else { engine.new_id() }, true),
             })
         };
         self.items.iter().copied().map(claim).collect()
@@ -86,8 +98,8 @@ impl Serve for RestoreItems {
                     ..Edit::default()
                 };
                 item.apply(&words, &draft.now)?;
-                (item.expires_at, item.person, item.workspace) =
-                    (expires_at, session.caller.person.clone(), session.caller.workspace.clone());
+                item.expires_at = expires_at;
+                session.take_over(&mut item);
                 draft.lines.added.push((origin(old, item.created_at), item.id));
                 uses.push((item.id, usage));
                 draft.adopt(item)?;

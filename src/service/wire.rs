@@ -18,6 +18,13 @@ use crate::settings::Home;
 pub const GREETING: &str = concat!("dormouse ", env!("CARGO_PKG_VERSION"));
 pub const LARGEST_REQUEST: u64 = 64 << 20;
 
+/// Over HTTP, the request is the body and the rest of the envelope is in headers.
+pub const LARGEST_BODY: usize = 16 << 20;
+pub const KEY_HEADER: &str = "idempotency-key";
+pub const WORKSPACE_HEADER: &str = "dormouse-workspace";
+pub const AGENT_HEADER: &str = "dormouse-agent";
+pub const AUDIENCE_HEADER: &str = "dormouse-audience";
+
 #[derive(Serialize, Deserialize)]
 pub enum Frame {
     Progress(Progress),

@@ -3,7 +3,7 @@
 use super::{Amend, Apply, Remember, Serve, Session, Verb};
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::{
-    Action, Card, Cause, Edit, Item, ItemId, Kind, Layer, Policy, Proposal, Scope, Source, Status, checked_text,
+    Action, Card, Cause, Edit, Item, ItemId, Kind, Layer, Policy, Proposal, Source, Status, checked_label, checked_text,
 };
 use crate::plan::{Draft, Standing};
 use crate::text::dates::expiry;
@@ -45,7 +45,7 @@ impl Session<'_> {
     }
 }
 
-fn only(mut items: Vec<Item>) -> Result<Item> {
+pub(super) fn only(mut items: Vec<Item>) -> Result<Item> {
     items.pop().ok_or_else(|| {
         Error::failed("the person has rejected or forgotten this before").hint("it is saved only if they ask for it")
     })
@@ -76,14 +76,11 @@ impl Serve for Remember {
         let mut item = Item::new(caller, text, self.layer, kind, now.timestamp());
         (item.expires_at, item.explicit, item.pinned) = (expires_at, asked, self.pin);
         (item.confidence, item.reason) = (if asked { 1.0 } else { 0.7 }, session.did("saved", asked));
-        item.scope = self.scope.unwrap_or(if caller.public { Scope::Agent } else { Scope::Personal });
-        item.project = self.project.map(|project| project.trim().to_owned()).filter(|project| !project.is_empty());
+        session.place(&mut item, self.scope.unwrap_or(caller.usual_scope), self.agent)?;
+        item.project = self.project.as_deref().map(checked_label).transpose()?.filter(|project| !project.is_empty());
         item.sources.push(Source::command(caller, asked, &session.request, now.timestamp()));
         item.apply(&self.details, &now)?;
-        if caller.public && !item.scope.is_shared() {
-            return Err(Error::usage("this agent also talks to other people, so it has no personal memory")
-                .hint("leave out the scope"));
-        }
+
         let is_free_note =
             self.layer == Layer::Note && !self.pin && !item.is_core() && engine.settings().review != Policy::All;
         let standing = match (session.waits(&item, asked), asked) {
@@ -118,7 +115,7 @@ impl Serve for Remember {
 impl Serve for Amend {
     fn serve(self, session: &Session) -> Result<Item> {
         only(session.command("edit", session.reason(self.asked), |draft| {
-            let before = session.visible(draft, self.id)?;
+            let before = session.writable(draft, self.id)?;
             check_version(&before, self.if_version)?;
             let mut item = before.clone();
             item.apply(&self.edit, &draft.now)?;
@@ -211,19 +208,21 @@ impl Serve for Apply {
         let (action, what) = self.verb.words();
         if session.caller.agent.is_some() && self.verb != Verb::Forget {
             return Err(
-                Error::failed(format!("only a person may {action}")).hint("ask them to do it in `dormouse console`")
+                Error::forbidden(format!("only a person may {action}")).hint("ask them to do it in `dormouse console`")
             );
         }
         session.command(action, session.reason(self.asked), |draft| {
             draft.load(self.ids.iter().copied())?;
             let mut ids = Vec::new();
             for &id in &self.ids {
-                let item = session.visible(draft, id)?;
+                let item = session.writable(draft, id)?;
                 // A digest stands for its originals.
                 let is_open_digest = matches!(self.verb, Verb::Restore | Verb::Forget)
                     && item.status == Status::Active
                     && !item.folds.is_empty();
-                ids.extend(if is_open_digest { item.folds } else { vec![id] });
+                for id in if is_open_digest { item.folds } else { vec![id] } {
+                    ids.push(session.writable(draft, id)?.id);
+                }
             }
             for &id in &ids {
                 let (mut item, reason) = (draft.get(id)?, session.did(what, self.asked));

@@ -5,6 +5,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Doing, Result};
+use crate::memory::{Patch, checked_name};
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -41,13 +42,18 @@ impl Home {
         self.config.join("jobs")
     }
 
+    /// The agent's name must have been checked.
+    pub fn identity_file(&self, agent: Option<&str>) -> PathBuf {
+        agent.map_or(self.config.clone(), |agent| self.config.join("agents").join(agent)).join("IDENTITY.md")
+    }
+
     /// The personality and rules that every briefing starts with: the organisation's, then the agent's own.
     pub fn identity(&self, agent: Option<&str>) -> Result<String> {
-        let own = agent.filter(|agent| !agent.contains(['/', '.'])).map(|agent| self.config.join("agents").join(agent));
+        let own = agent.and_then(|agent| checked_name(agent).ok()).map(|agent| self.identity_file(Some(&agent)));
         let mut identity = String::new();
-        for folder in [self.config.clone()].into_iter().chain(own) {
-            let text = super::read_text(&folder.join("IDENTITY.md"))?;
-            identity.extend(text.trim().lines().flat_map(|line| [line, "\n"]));
+        for file in [self.identity_file(None)].into_iter().chain(own) {
+            let text = super::read_text(&file)?;
+            identity.extend(text.trim().lines().flat_map(|line| [Patch::unmarked(line), "\n"]));
         }
         Ok(identity)
     }

@@ -17,6 +17,13 @@ pub struct Job {
     pub task: Task,
 }
 
+impl Job {
+    /// The one job that is not done for each person.
+    pub fn is_backup(&self) -> bool {
+        matches!(self.task, Task::Backup(_))
+    }
+}
+
 /// Declares each task's thresholds beside its built-in file, in the order of a night.
 macro_rules! tasks {
     ($($task:ident $name:literal { $($field:ident: $type:ty),+ })+) => {

@@ -25,6 +25,9 @@ struct ConfigFile {
     time_zone: String,
     me: Vec<String>,
     search_model: String,
+    listen: String,
+    hosts: Vec<String>,
+    requests_a_minute: u32,
 }
 
 pub struct Settings {
@@ -34,6 +37,9 @@ pub struct Settings {
     pub me: Vec<String>,
     /// The one that is wanted. `Engine::search_model` is the one in use.
     pub search_model: &'static Manifest,
+    pub listen: Option<String>,
+    pub hosts: Vec<String>,
+    pub requests_a_minute: u32,
     /// In the order of a night.
     pub jobs: Vec<Job>,
 }
@@ -51,6 +57,9 @@ impl Settings {
             zone: zone(&file.time_zone)?,
             me: file.me,
             search_model,
+            listen: Some(file.listen).filter(|address| !address.is_empty()),
+            hosts: file.hosts,
+            requests_a_minute: file.requests_a_minute.max(1),
             jobs: jobs::load(&home.jobs_folder())?,
         })
     }

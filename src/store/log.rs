@@ -3,10 +3,11 @@
 use duckdb::{Connection, Row, params};
 
 use super::{Store, append, instant, listed};
-use crate::error::Result;
-use crate::memory::{Caller, Operation};
+use crate::error::{Error, Result};
+use crate::memory::{ItemId, Operation};
 
-const SELECT: &str = "SELECT id, done_at, person, agent, action, reason, changes, undoes, undone_by FROM operations";
+const SELECT: &str =
+    "SELECT id, done_at, person, agent, action, reason, changes, undoes, undone_by, notice FROM operations";
 
 fn operation(row: &Row) -> Result<Operation> {
     Ok(Operation {
@@ -19,18 +20,20 @@ fn operation(row: &Row) -> Result<Operation> {
         changes: row.get(6)?,
         undoes: row.get(7)?,
         undone_by: row.get(8)?,
+        notice: row.get::<_, Option<String>>(9)?.map(|notice| notice.parse().map_err(Error::failed)).transpose()?,
         request: None,
     })
 }
 
 pub(super) fn record(connection: &Connection, operation: &Operation, is_new: bool) -> Result<()> {
-    let Operation { id, at, person, agent, action, reason, changes, undoes, undone_by, request } = operation;
+    let Operation { id, at, person, agent, action, reason, changes, undoes, undone_by, notice, request } = operation;
+    let notice = notice.map(|notice| notice.name());
     if !is_new {
         connection.execute("UPDATE operations SET changes = ? WHERE id = ?", [changes, id])?;
         return Ok(());
     }
     append(connection, "operations", [at.as_microsecond()], |table, at| {
-        table.append_row(params![id, at, person, agent, action, reason, changes, undoes, undone_by, request])
+        table.append_row(params![id, at, person, agent, action, reason, changes, undoes, undone_by, request, notice])
     })?;
     // Undoing an undo brings back what that undid, and so on down the chain.
     let (mut target, mut is_undone) = (*undoes, true);
@@ -51,21 +54,22 @@ impl Store {
         self.rows(&format!("{SELECT} WHERE id IN ({}) ORDER BY id", listed(ids)), [], operation)
     }
 
-    /// The latest operations that changed items, newest first.
-    pub fn operations(&self, limit: usize) -> Result<Vec<Operation>> {
-        self.rows(&format!("{SELECT} WHERE changes > 0 ORDER BY id DESC LIMIT ?"), [limit as u32], operation)
+    /// The latest operations before one that are worth showing, newest first.
+    pub fn operations(&self, before: u64, limit: usize) -> Result<Vec<Operation>> {
+        let sql = format!("{SELECT} WHERE id < ? AND (changes > 0 OR notice IS NOT NULL) ORDER BY id DESC LIMIT ?");
+        self.rows(&sql, [before, limit as u64], operation)
     }
 
-    pub fn operation_of_request(&self, request: &str) -> Result<Option<Operation>> {
-        Ok(self.rows(&format!("{SELECT} WHERE request = ?"), [request], operation)?.pop())
+    pub fn operation_of_request(&self, person: &str, request: &str) -> Result<Option<Operation>> {
+        Ok(self.rows(&format!("{SELECT} WHERE request = ? AND person = ?"), [request, person], operation)?.pop())
     }
 
-    /// What a bare `undo` by this caller reverses.
-    pub fn latest_undoable(&self, caller: &Caller) -> Result<Option<Operation>> {
-        let sql = format!(
-            "{SELECT} WHERE person = ? AND agent IS NOT DISTINCT FROM ? AND changes > 0
-                AND undoes IS NULL AND undone_by IS NULL ORDER BY id DESC LIMIT 1"
-        );
-        Ok(self.rows(&sql, params![caller.person, caller.agent], operation)?.pop())
+    /// An operation and an item for each change.
+    pub fn items_changed_by(&self, operations: &[u64]) -> Result<Vec<(u64, ItemId)>> {
+        if operations.is_empty() {
+            return Ok(Vec::new());
+        }
+        let sql = format!("SELECT operation, item FROM revisions WHERE operation IN ({})", listed(operations));
+        self.rows(&sql, [], |row| Ok((row.get(0)?, ItemId(row.get(1)?))))
     }
 }

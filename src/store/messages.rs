@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::{MOST_LOOKUPS, Store, append, instant, listed};
 use crate::error::{Error, Result};
-use crate::memory::{Said, Source};
+use crate::memory::{Name, Said, Source};
 
 const COLUMNS: &str =
     "key, person, workspace, agent, conversation, message, role, speaker, said_at, text, channel, project";
@@ -18,6 +18,7 @@ const READ: &str =
 /// A user's message that reflection has yet to read.
 pub struct Unread {
     pub key: u64,
+    pub person: Name,
     /// When its conversation was last spoken in.
     pub quiet_since: Timestamp,
     /// By a run that was undone.
@@ -95,6 +96,10 @@ impl Store {
         )
     }
 
+    pub fn message_count(&self, person: &str) -> Result<u64> {
+        Ok(self.rows("SELECT count(*) FROM messages WHERE person = ?", [person], |row| Ok(row.get(0)?))?[0])
+    }
+
     /// The last messages of a conversation, oldest first.
     pub fn conversation(&self, person: &str, conversation: &str, limit: u32) -> Result<Vec<Said>> {
         let sql = format!(
@@ -119,11 +124,12 @@ impl Store {
     /// Those with keys after `after`, up to `last`, in the order in which they were said.
     pub fn unread(&self, after: u64, last: u64) -> Result<Vec<Unread>> {
         let sql = format!(
-            "SELECT key, max(said_at) OVER (PARTITION BY person, conversation), key IN (SELECT message FROM reflected)
+            "SELECT key, max(said_at) OVER (PARTITION BY person, conversation), key IN (SELECT message FROM reflected), person
             FROM messages WHERE key > ? AND key <= ? AND role = 'user' AND key NOT IN ({READ}) ORDER BY said_at, key"
         );
         self.rows(&sql, [after, last], |row| {
-            Ok(Unread { key: row.get(0)?, quiet_since: instant(row, 1)?, was_read: row.get(2)? })
+            let person = Name::of(row.get_ref(3)?.as_str()?);
+            Ok(Unread { key: row.get(0)?, person, quiet_since: instant(row, 1)?, was_read: row.get(2)? })
         })
     }
 

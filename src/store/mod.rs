@@ -6,6 +6,7 @@ mod log;
 mod messages;
 mod revisions;
 mod runs;
+mod team;
 mod usage;
 mod vectors;
 

@@ -22,10 +22,11 @@ fn run(row: &Row) -> Result<Run> {
 
 impl Store {
     /// Records the run as interrupted, which stands unless `finish_run` follows.
-    pub fn start_run(&self, job: &str, at: Timestamp) -> Result<Run> {
-        let sql = "INSERT INTO runs SELECT coalesce(max(id), 0) + 1, ?, ?, NULL, '', 'interrupted', 0, NULL FROM runs
+    pub fn start_run(&self, job: &str, person: &str, at: Timestamp) -> Result<Run> {
+        let sql =
+            "INSERT INTO runs SELECT coalesce(max(id), 0) + 1, ?, ?, NULL, '', 'interrupted', 0, NULL, ? FROM runs
             RETURNING *";
-        self.write(|connection| connection.query_row_and_then(sql, params![job, at.as_microsecond()], run))
+        self.write(|connection| connection.query_row_and_then(sql, params![job, at.as_microsecond(), person], run))
     }
 
     pub fn finish_run(&self, run: &Run) -> Result<()> {
@@ -34,10 +35,9 @@ impl Store {
         self.write(|connection| Ok(connection.execute(sql, values).map(drop)?))
     }
 
-    /// The latest runs of each job, newest first.
-    pub fn runs(&self, each: u32) -> Result<Vec<Run>> {
-        let sql =
-            "SELECT * FROM runs QUALIFY row_number() OVER (PARTITION BY job ORDER BY id DESC) <= ? ORDER BY id DESC";
-        self.rows(sql, [each], run)
+    /// The latest runs of each job for one person, newest first.
+    pub fn runs(&self, person: &str, each: u32) -> Result<Vec<Run>> {
+        let sql = "SELECT * FROM runs WHERE person = ? QUALIFY row_number() OVER (PARTITION BY job ORDER BY id DESC) <= ? ORDER BY id DESC";
+        self.rows(sql, params![person, each], run)
     }
 }

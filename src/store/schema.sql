@@ -37,7 +37,9 @@ CREATE TABLE operations (
     changes BIGINT NOT NULL,
     undoes BIGINT,
     undone_by BIGINT,
-    request TEXT
+    request TEXT,
+    -- Who is shown it, if it changed no item.
+    notice TEXT
 );
 
 -- Items are never updated in place: an item is its latest revision. `state` is the item as JSON, less its words.
@@ -71,5 +73,7 @@ CREATE TABLE runs (
     summary TEXT NOT NULL,
     error TEXT,
     changed BIGINT NOT NULL,
-    operation BIGINT
+    operation BIGINT,
+    -- A job runs for each person apart.
+    person TEXT NOT NULL
 );

@@ -1,7 +1,7 @@
 //! A scratch home with a clock of its own.
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
@@ -43,6 +43,16 @@ pub fn with(items: &Value, words: &str) -> Value {
         items.as_array().unwrap().iter().filter(|item| item["text"].as_str().unwrap().contains(words)).collect();
     assert_eq!(found.len(), 1, "items with {words:?} among {:?}", texts(items));
     found[0].clone()
+}
+
+/// The names of the files below a folder whose bytes hold these words.
+pub fn files_with(folder: &Path, words: &str) -> Vec<String> {
+    let pattern = regex::bytes::Regex::new(&format!("(?i){}", regex::escape(words))).unwrap();
+    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    let files = files.filter(|file| {
+        file.file_type().is_file() && std::fs::read(file.path()).is_ok_and(|bytes| pattern.is_match(&bytes))
+    });
+    files.map(|file| file.file_name().to_string_lossy().into_owned()).collect()
 }
 
 impl Home {

@@ -23,6 +23,10 @@ fn size(cells: u16) -> NonZero<u16> {
 
 impl Terminal {
     pub fn open(home: &Home, variables: &[(&str, &str)]) -> Self {
+        Self::showing(home, variables, "daemon ")
+    }
+
+    pub fn showing(home: &Home, variables: &[(&str, &str)], words: &str) -> Self {
         let pair = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
         let mut command = CommandBuilder::new(BINARY);
         ["NO_COLOR", "VISUAL"].into_iter().for_each(|name| command.env_remove(name));
@@ -40,7 +44,7 @@ impl Terminal {
             }
         });
         let terminal = Self { child, parser, keyboard: pair.master.take_writer().unwrap(), master: pair.master };
-        terminal.shows("daemon ");
+        terminal.shows(words);
         terminal
     }
 

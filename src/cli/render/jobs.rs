@@ -62,7 +62,12 @@ pub fn tally(tally: &Tally) -> String {
 
 pub fn log(operations: &[Operation], zone: &TimeZone) -> String {
     table(operations.iter().map(|operation| {
-        [operation.id.to_string(), minute_of(operation.at, zone), operation.author().into(), operation.summary()]
+        [
+            operation.id.to_string(),
+            minute_of(operation.at, zone),
+            one_line(&operation.author()),
+            one_line(&operation.summary()),
+        ]
     }))
 }
 
@@ -85,21 +90,32 @@ pub fn status(health: &Health, zone: &TimeZone) -> String {
         health.jobs.iter().filter_map(|job| Some(format!("{} is {}", job.name, job.trouble()?))).collect();
     let last = health.jobs.iter().filter_map(|job| job.runs.first()).map(|run| run.started_at).max();
     let well = last.map_or("none has run yet".into(), |last| format!("well; the last ran {}", minute_of(last, zone)));
-    table([
-        ["daemon".into(), daemon.into()],
+    let you = health.you.iter().map(|you| ["you".into(), format!("{}, {} in {}", you.name, you.role, you.workspace)]);
+    let files = health.files.iter().flat_map(|files| {
         [
-            "stored".into(),
-            format!(
-                "{}, {}, {archived} archived, {}",
-                counted(memories, "memory"),
-                counted(notes, "note"),
-                counted(messages as usize, "message")
-            ),
-        ],
-        ["review".into(), format!("{waiting} waiting")],
-        ["jobs".into(), if troubles.is_empty() { well } else { troubles.join(", ") }],
-        ["time".into(), format!("{} {}", minute_of(health.now, zone), health.time_zone.as_deref().unwrap_or_default())],
-        ["store".into(), format!("{} ({})", health.store.display(), HumanBytes(health.store_bytes))],
-        ["config".into(), health.config.display().to_string()],
-    ])
+            ["store".into(), format!("{} ({})", files.store.display(), HumanBytes(files.store_bytes))],
+            ["config".into(), files.config.display().to_string()],
+        ]
+    });
+    table(
+        you.chain([
+            ["daemon".into(), daemon.into()],
+            [
+                "stored".into(),
+                format!(
+                    "{}, {}, {archived} archived, {}",
+                    counted(memories, "memory"),
+                    counted(notes, "note"),
+                    counted(messages as usize, "message")
+                ),
+            ],
+            ["review".into(), format!("{waiting} waiting")],
+            ["jobs".into(), if troubles.is_empty() { well } else { troubles.join(", ") }],
+            [
+                "time".into(),
+                format!("{} {}", minute_of(health.now, zone), health.time_zone.as_deref().unwrap_or_default()),
+            ],
+        ])
+        .chain(files),
+    )
 }

@@ -2,11 +2,13 @@
 
 mod items;
 mod jobs;
+mod team;
 
 use unicode_width::UnicodeWidthStr;
 
 pub use self::items::*;
 pub use self::jobs::*;
+pub use self::team::*;
 
 pub fn or_else(text: String, nothing: &str) -> String {
     if text.is_empty() { format!("{nothing}\n") } else { text }

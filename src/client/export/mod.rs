@@ -11,7 +11,7 @@ pub use self::archive::records;
 pub use self::markdown::write_markdown;
 use crate::client::Client;
 use crate::error::{Error, Result};
-use crate::service::Agent;
+use crate::memory::Agent;
 use crate::settings::{Home, parsed, read_text, write_atomically};
 
 /// Who can read what a connection or an export is given.

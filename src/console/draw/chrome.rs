@@ -9,6 +9,7 @@ use ratatui::widgets::Paragraph;
 use super::{ACCENT, text};
 use crate::console::app::{App, Mode, Notice, Tab};
 use crate::console::keys;
+use crate::service::Health;
 
 pub fn header(frame: &mut Frame, area: Rect, app: &mut App) {
     let (mut line, health) = (Line::default(), app.health.as_ref());
@@ -27,6 +28,7 @@ pub fn header(frame: &mut Frame, area: Rect, app: &mut App) {
     let state = match (running, health) {
         (Some(job), _) if job.total > 0 => format!("{} {}% ", job.job, 100 * job.done / job.total).fg(ACCENT),
         (Some(job), _) => format!("{} running ", job.job).fg(ACCENT),
+        (_, Some(Health { you: Some(you), .. })) => format!("{}/{} ", you.name, you.workspace).green(),
         (_, Some(health)) if health.daemon => "● daemon ".green(),
         (_, Some(_)) => "○ no daemon ".dim(),
         (_, None) => "connecting ".dim(),
@@ -69,6 +71,7 @@ pub fn footer(frame: &mut Frame, area: Rect, app: &App) {
             ("ctrl-o", "$EDITOR"),
             ("esc", "cancel"),
         ],
+        Mode::Reason(..) => &[("enter", "add it"), ("esc", "cancel")],
         Mode::Threshold(_) => &[("←→", "change"), ("enter", "accept them"), ("esc", "cancel")],
         Mode::Help | Mode::DryRun(_) | Mode::Zoom => &[("↑↓", "scroll"), ("esc", "close")],
     };

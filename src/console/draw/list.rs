@@ -74,7 +74,7 @@ fn line(row: &Row, is_selected: bool, app: &App, width: usize) -> Line<'static> 
             vec![
                 format!("{:<4} ", operation.id).into(),
                 cell(when, 13).dim(),
-                cell(operation.author(), 9).into(),
+                cell(&operation.author(), 9).into(),
                 summary,
             ]
         }

@@ -29,12 +29,22 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &mut App) {
     let (title, columns, lines): (_, _, Vec<Line>) = match &mut app.mode {
         Mode::Browse | Mode::Search | Mode::Zoom => return,
         Mode::Form(open) => return form(frame, body, open, width),
+        Mode::Reason(id, reason) => {
+            let (area, block) = popup(frame, body, &format!("Add {id} to the identity"), WIDEST, 2);
+            let [question, answer] = Layout::vertical([Constraint::Length(1); 2]).areas(block.inner(area));
+            frame.render_widget(block, area);
+            frame.render_widget("Every briefing will start with it. Why, for the log?".dim(), question);
+            return frame.render_widget(&**reason, answer);
+        }
         Mode::Help => {
+            let is_listed = |binding: &&keys::Binding| {
+                !binding.help.is_empty() && (binding.action != keys::Action::Share || app.has_team())
+            };
             let line = |binding: &keys::Binding| {
                 let names: Vec<_> = binding.keys.iter().map(|&key| keys::name(key)).collect();
                 Line::from(vec![cell(&names.join(" "), 18).fg(ACCENT).bold(), binding.help.into()])
             };
-            ("Keys", WIDEST, keys::bindings(app.tab).filter(|binding| !binding.help.is_empty()).map(line).collect())
+            ("Keys", WIDEST, keys::bindings(app.tab).filter(is_listed).map(line).collect())
         }
         Mode::DryRun(reports) => {
             let report = |report: &crate::jobs::Report| {

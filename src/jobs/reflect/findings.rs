@@ -18,6 +18,7 @@ use crate::text::{dates, secrets};
 const LONGEST_TYPED: usize = 2000;
 /// A request in the middle of a message may be part of something pasted, so the model must not scorn it.
 const BURIED_REQUEST_ABOVE: f32 = 0.1;
+const BORROWS: &str = "completed from an earlier message";
 const EXPLICIT_CONFIDENCE: f32 = 0.98;
 const HIGHEST_INFERRED_CONFIDENCE: f32 = 0.9;
 
@@ -127,7 +128,11 @@ impl Stretch<'_> {
             match (request.wish, &mut item) {
                 (Wish::Forget, _) => findings.extend(item.filter(|_| is_own).map(Finding::Forget)),
                 (Wish::Remember(audience), Some(shared)) if is_own => {
-                    shared.scope = audience.map_or(Scope::Personal, scope);
+                    let author = self.engine.team().author(&shared.person, &shared.workspace);
+                    // Words that were borrowed from an earlier message were not offered for sharing.
+                    let is_offered = !shared.signals.iter().any(|signal| signal == BORROWS);
+                    let scope = audience.map(scope).filter(|&scope| is_offered && author.may_write_in(scope));
+                    shared.set_scope(scope.unwrap_or(Scope::Personal), &author);
                     shared.kind = if says_policy(&self.text[request.bytes]) { Kind::Policy } else { shared.kind };
                     findings.extend(item.map(Finding::Statement));
                 }
@@ -196,8 +201,7 @@ impl Stretch<'_> {
         let anchored = dates::anchor(&words, &when);
         let text = said.speaker.as_ref().map_or(anchored.clone(), |speaker| format!("{speaker}: {anchored}"));
 
-        let owner =
-            Caller { person: said.person.clone(), workspace: said.workspace.clone(), agent: None, public: false };
+        let owner = Caller::outsider(&said.person, &said.workspace);
         let layer = if kind == Kind::Event { Layer::Note } else { Layer::LongTerm };
         let mut item = Item::new(&owner, checked_text(&text).ok()?, layer, kind, now.timestamp());
         item.sources.push(said.source());
@@ -223,6 +227,7 @@ impl Stretch<'_> {
             _ => format!("you said it on {day}"),
         };
         item.signals.extend(is_requested.then(|| "an explicit request".into()));
+        item.signals.extend(explained_by.map(|_| BORROWS.into()));
         item.signals.push(format!("worth keeping: {:.0}%", span.keep * 100.0));
         item.signals.push(format!("{kind}: {:.0}%", kind_share * 100.0));
         item.signals

@@ -30,7 +30,10 @@ pub fn quiet_at(unread: &Unread, limits: &Reflect) -> Timestamp {
 
 pub fn run(shift: &mut Shift, limits: &Reflect, quiet_only: bool, tell: Tell) -> Result<String> {
     let engine = shift.draft.engine;
-    let is_ready = |unread: &Unread| !quiet_only || quiet_at(unread, limits) <= engine.now().timestamp();
+    let is_ready = |unread: &Unread| {
+        Some(unread.person) == shift.draft.person
+            && (!quiet_only || quiet_at(unread, limits) <= engine.now().timestamp())
+    };
     let unread: Vec<_> = engine
         .store
         .unread(0, engine.latest().message)?
@@ -80,9 +83,15 @@ fn propose_forgetting(draft: &mut Draft, about: &Item, vector: &Vector) -> Resul
     if terms(&about.text).len() < 2 && about.text.to_lowercase().starts_with("the ") {
         return Ok(());
     }
-    let (reader, now, asked_at) = (about.owner().reader(), draft.instant(), about.said_at().as_second());
+    let reader = draft.engine.team().author(&about.person, &about.workspace).reader();
+    let (now, asked_at) = (draft.instant(), about.said_at().as_second());
     let is_open = |card: &Card| {
-        reader.sees(card) && card.stands(now) && card.kind != Kind::Digest && card.first_said_at <= asked_at
+        // The request is cited on the item, where only its author may see it.
+        reader.is_author(card)
+            && reader.may_write(card)
+            && card.stands(now)
+            && card.kind != Kind::Digest
+            && card.first_said_at <= asked_at
     };
     for (card, cosine) in draft.nearest(vector, MATCH_WITH_ALL_WORDS, 3, is_open)? {
         let mut item = draft.get(card.id())?;

@@ -103,6 +103,11 @@ impl Encoder {
         Ok(Self { tokenizer: tokenizer.map_err(Error::failed)?, checkpoint, embedding_norm, layers: layers? })
     }
 
+    pub fn shrink(&self) {
+        #[cfg(target_os = "linux")]
+        self.checkpoint.release_rows();
+    }
+
     pub fn depth(&self) -> usize {
         self.layers.len()
     }

@@ -50,6 +50,22 @@ impl Checkpoint {
         Ok(self.tensors.get(&format!("{}embeddings.{name}_embeddings.weight", self.prefix))?.data())
     }
 
+    /// Lets go of the table's rows that have been read. They stay in the system's cache.
+    #[cfg(target_os = "linux")]
+    pub fn release_rows(&self) {
+        let Ok(table) = self.table("word") else { return };
+        let page = rustix::param::page_size();
+        let pages = &table[table.as_ptr().align_offset(page).min(table.len())..];
+        // SAFETY: the mapping is of a file and read-only, so what is read from it afterwards is the same.
+        let _ = unsafe {
+            rustix::mm::madvise(
+                pages.as_ptr().cast_mut().cast(),
+                pages.len() / page * page,
+                rustix::mm::Advice::LinuxDontNeed,
+            )
+        };
+    }
+
     pub fn norm(&self, name: &str) -> Result<Norm> {
         let name = format!("{name}.LayerNorm");
         let (weight, bias) = (self.part(&name, "weight")?, self.part(&name, "bias")?);

@@ -40,12 +40,12 @@ pub fn history(engine: &Engine, caller: &Caller, text: &str, limit: usize) -> Re
     let hints = Hints::new(text, corpus.places().filter(|place| visible(place)), &engine.now());
     // A query that is only a name asks for where it is mentioned.
     let query = Query::new(engine, if terms(&hints.as_spoken).is_empty() { text } else { &hints.as_spoken })?;
-    let likeness = query.likeness(engine, &corpus);
+    let likeness = query.likeness(engine, &corpus, |passage| visible(corpus.place(passage)));
     let mut found = shortlist(&corpus, &likeness, &query.terms, &hints, visible, limit.saturating_add(10).max(REREAD));
     drop(corpus);
 
     let keys: Vec<_> = found.iter().flat_map(|one| [Some(one.key), one.previous]).flatten().collect();
-    let is_shown = not_forgotten(engine)?;
+    let is_shown = not_forgotten(engine, caller)?;
     let messages: HashMap<_, _> =
         engine.store.messages(&keys)?.into_iter().filter(is_shown).map(|said| (said.key, said)).collect();
     found.retain(|one| messages.contains_key(&one.key));

@@ -106,7 +106,7 @@ pub fn shortlist(
 ) -> Vec<Candidate> {
     let own: Vec<_> =
         likeness.meaning.iter().zip(&likeness.words).map(|(meaning, words)| meaning.max(0.0) + words).collect();
-    let (mut scores, mut start) = (corpus.words_nearby(terms, 2), 0);
+    let (mut scores, mut start) = (corpus.words_nearby(terms, 2, |passage| visible(corpus.place(passage))), 0);
     for end in
         (1..=own.len()).filter(|&end| end == own.len() || !same_sitting(corpus.place(end - 1), corpus.place(end)))
     {

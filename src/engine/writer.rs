@@ -1,0 +1,71 @@
+//! Every write, with what keeps the index and the counters in step with it.
+
+use std::sync::Arc;
+
+use parking_lot::MutexGuard;
+
+use super::Engine;
+use crate::error::Result;
+use crate::memory::{Operation, Patch, Said, Team};
+use crate::store::Commit;
+
+/// The right to write. Whatever is read while it is held stays true until the commit.
+pub struct Writer<'a> {
+    engine: &'a Engine,
+    _turn: MutexGuard<'a, ()>,
+}
+
+impl Engine {
+    pub fn writer(&self) -> Writer<'_> {
+        Writer { engine: self, _turn: self.writing.lock() }
+    }
+}
+
+impl Writer<'_> {
+    pub fn commit(&self, commit: &Commit) -> Result<()> {
+        let engine = self.engine;
+        engine.store.commit(commit)?;
+        let mut latest = engine.latest();
+        engine.corpora.note_written(latest.wording, commit.wordings().collect());
+        latest.operation = latest.operation.max(commit.operation.id);
+        let mut catalog = engine.catalog.write();
+        for revision in commit.revisions {
+            catalog.apply(revision);
+            (latest.revision, latest.wording) = (revision.number, latest.wording.max(revision.wording));
+        }
+        *engine.latest.lock() = latest;
+        drop(catalog);
+        engine.announce();
+        Ok(())
+    }
+
+    /// Numbers the messages and stores them.
+    pub fn add_messages(&self, messages: &mut [Said], fingerprints: &[i128], reflected: bool) -> Result<()> {
+        let engine = self.engine;
+        let last = engine.latest().message;
+        messages.iter_mut().zip(last + 1..).for_each(|(message, key)| message.key = key);
+        engine.store.add_messages(messages, fingerprints, reflected)?;
+        engine.latest.lock().message = last + messages.len() as u64;
+        engine.announce();
+        Ok(())
+    }
+
+    pub fn set_team(&self, team: Team, operation: Operation) -> Result<()> {
+        self.log(operation, |operation| self.engine.store.set_team(&team, operation))?;
+        *self.engine.team.write() = Arc::new(team);
+        Ok(())
+    }
+
+    pub fn set_patches(&self, patches: &[Patch], operation: Operation) -> Result<()> {
+        self.log(operation, |operation| self.engine.store.set_patches(patches, operation))
+    }
+
+    /// Numbers an operation that has no revisions, for `store` to commit.
+    pub(super) fn log(&self, operation: Operation, store: impl FnOnce(&Operation) -> Result<()>) -> Result<()> {
+        let id = self.engine.latest().operation + 1;
+        store(&Operation { id, ..operation })?;
+        self.engine.latest.lock().operation = id;
+        self.engine.announce();
+        Ok(())
+    }
+}

@@ -1,0 +1,278 @@
+//! The changes that can be made to a team, and who may make each.
+//! No rank may come to act as someone else, or steer their agents, since that would reach their private memory.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Caller, HOME_OWNER, KnownAgent, Rank, Scope, Team, Token, User};
+use crate::error::{Error, ErrorKind, Result};
+
+const LONGEST_NAME: usize = 64;
+/// Of users, agents, workspaces and tokens each.
+const MOST: usize = 10_000;
+
+/// Where a `person` is optional, it is the caller.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum TeamChange {
+    AddUser {
+        name: String,
+        role: Rank,
+        department: Option<String>,
+    },
+    /// An empty department is none.
+    SetUser {
+        name: String,
+        role: Option<Rank>,
+        department: Option<String>,
+    },
+    RemoveUser {
+        name: String,
+    },
+    /// Replaces the settings of an agent that is known already.
+    AddAgent {
+        name: String,
+        person: Option<String>,
+        department: Option<String>,
+        scope: Option<Scope>,
+        public: bool,
+    },
+    RemoveAgent {
+        name: String,
+        person: Option<String>,
+    },
+    AddWorkspace {
+        name: String,
+    },
+    Join {
+        workspace: String,
+        person: Option<String>,
+    },
+    Leave {
+        workspace: String,
+        person: Option<String>,
+    },
+    Use {
+        workspace: String,
+    },
+    RevokeToken {
+        id: String,
+    },
+}
+
+/// A name in lower case. It may become part of a path or a header.
+pub fn checked_name(name: &str) -> Result<String> {
+    let name = name.trim().to_lowercase();
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c));
+    if !is_plain || !name.starts_with(char::is_alphanumeric) || name.chars().count() > LONGEST_NAME {
+        return Err(Error::usage(format!("`{}` cannot be a name", crate::text::display::clipped(&name, 80)))
+            .hint(format!("use up to {LONGEST_NAME} letters, digits and - _ . @, starting with a letter or digit")));
+    }
+    Ok(name)
+}
+
+fn checked_department(name: Option<String>) -> Result<Option<String>> {
+    name.filter(|name| !name.is_empty()).map(|name| checked_name(&name)).transpose()
+}
+
+fn missing(what: &str, name: &str) -> Error {
+    Error::new(ErrorKind::NotFound, format!("there is no {what} `{name}`"))
+        .hint(format!("`dormouse {what} list` shows them"))
+}
+
+fn only_at_home(what: &str) -> Error {
+    Error::forbidden(format!("{what} would reach their private memory"))
+        .hint("they can do it themselves, and so can whoever runs the server, there and without a token")
+}
+
+impl Caller {
+    pub fn must_manage(&self) -> Result<()> {
+        let refusal =
+            || Error::forbidden("only an owner or an admin may do that").hint("`dormouse user list` shows who is");
+        self.rank.manages().then_some(()).ok_or_else(refusal)
+    }
+
+    /// An admin has a say over members and viewers, and an owner over everyone.
+    fn must_outrank(&self, rank: Rank) -> Result<()> {
+        self.must_manage()?;
+        let refusal = || Error::forbidden("only an owner may do that to an owner or an admin").hint("ask an owner");
+        (self.rank == Rank::Owner || !rank.manages()).then_some(()).ok_or_else(refusal)
+    }
+}
+
+impl Team {
+    fn named(&self, caller: &Caller, person: Option<String>) -> Result<User> {
+        self.user(&person.map_or(Ok(caller.person.clone()), |name| checked_name(&name))?).cloned()
+    }
+
+    /// The user, who must be the caller or someone whom the caller outranks.
+    fn in_charge_of(&self, caller: &Caller, person: Option<String>) -> Result<User> {
+        let user = self.named(caller, person)?;
+        if user.name == caller.person { Ok(user) } else { caller.must_outrank(user.role).map(|()| user) }
+    }
+
+    fn put_user(&mut self, user: User) {
+        match self.users.iter_mut().find(|known| known.name == user.name) {
+            Some(known) => *known = user,
+            None => self.users.push(user),
+        }
+    }
+
+    fn within_limits(&self) -> Result<()> {
+        let largest = self.users.len().max(self.agents.len()).max(self.workspaces.len()).max(self.tokens.len());
+        let refusal = || Error::usage(format!("a team has at most {MOST} users, agents, workspaces and tokens each"));
+        (largest <= MOST).then_some(()).ok_or_else(|| refusal().hint("remove some"))
+    }
+
+    /// Returns the command and what it did, for the log.
+    pub fn change(&mut self, caller: &Caller, change: TeamChange) -> Result<(&'static str, String)> {
+        let done = match change {
+            TeamChange::AddUser { name, role, department } => {
+                caller.must_outrank(role)?;
+                let (name, department) = (checked_name(&name)?, checked_department(department)?);
+                let earlier = self.users.iter().find(|user| user.name == name);
+                if earlier.is_some_and(|user| !user.removed) {
+                    return Err(Error::failed(format!("{name} is a user already"))
+                        .hint(format!("`dormouse user set {name}` changes their role")));
+                }
+                let has_had_access = earlier.is_some_and(|user| user.has_had_access);
+                let workspaces = caller.workspaces.iter().filter(|&one| *one == caller.workspace).cloned().collect();
+                let done = format!("{name} as {role}");
+                self.put_user(User { name, role, department, workspaces, has_had_access, removed: false });
+                ("user add", done)
+            }
+            TeamChange::SetUser { name, role, department } => {
+                caller.must_manage()?;
+                let mut user = self.in_charge_of(caller, Some(name))?;
+                role.filter(|&role| role != user.role).map(|role| caller.must_outrank(role)).transpose()?;
+                user.role = role.unwrap_or(user.role);
+                if user.name == HOME_OWNER && user.role != Rank::Owner {
+                    return Err(Error::failed("the home's own user stays an owner").hint("add another user instead"));
+                }
+                user.department = if department.is_some() { checked_department(department)? } else { user.department };
+                let place = user.department.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+                let done = format!("{} to {}{place}", user.name, user.role);
+                self.put_user(user);
+                ("user set", done)
+            }
+            TeamChange::RemoveUser { name } => {
+                caller.must_manage()?;
+                let user = self.in_charge_of(caller, Some(name))?;
+                if user.name == HOME_OWNER {
+                    return Err(
+                        Error::failed("the home's own user cannot be removed").hint("revoke its tokens instead")
+                    );
+                }
+                self.tokens.retain(|token| token.person != user.name);
+                self.agents.retain(|agent| agent.person != user.name);
+                let done = format!("{}, with their agents and tokens", user.name);
+                self.put_user(User { removed: true, workspaces: Vec::new(), ..user });
+                ("user remove", done)
+            }
+            TeamChange::AddAgent { name, person, department, scope, public } => {
+                let (name, user) = (checked_name(&name)?, self.named(caller, person)?);
+                if user.name != caller.person && !caller.at_home {
+                    return Err(only_at_home("setting up someone else's agent"));
+                }
+                let department = checked_department(department)?;
+                if department.is_some() && department != user.department {
+                    caller.must_manage()?;
+                }
+                let here = Some(caller.workspace.as_str()).filter(|here| user.workspaces.iter().any(|one| one == here));
+                let theirs = Caller { public, ..self.member(&user.name, here)? };
+                if let Some(scope) = scope.filter(|&scope| !theirs.may_write_in(scope)) {
+                    return Err(Error::forbidden(format!("{name} may not write in the scope {scope}")).hint(
+                        "a viewer's agent has only private scopes, and one with a shared audience only shared ones",
+                    ));
+                }
+                self.agents.retain(|agent| agent.person != user.name || agent.name != name);
+                let done = format!("{name} for {}", user.name);
+                let (person, workspace) = (user.name, theirs.workspace);
+                self.agents.push(KnownAgent { name, person, workspace, department, scope, public });
+                ("agent add", done)
+            }
+            TeamChange::RemoveAgent { name, person } => {
+                let person = self.in_charge_of(caller, person)?.name;
+                let agent = self.agent(&person, &name).ok_or_else(|| missing("agent", &name))?.clone();
+                self.agents.retain(|other| *other != agent);
+                self.tokens.retain(|token| token.person != person || token.agent.as_ref() != Some(&agent.name));
+                ("agent remove", format!("{} of {person}, with its tokens", agent.name))
+            }
+            TeamChange::AddWorkspace { name } => {
+                caller.must_manage()?;
+                let (name, mut user) = (checked_name(&name)?, self.named(caller, None)?);
+                if self.workspaces.contains(&name) {
+                    return Err(
+                        Error::failed(format!("there is a workspace {name} already")).hint("choose another name")
+                    );
+                }
+                self.workspaces.push(name.clone());
+                user.workspaces.push(name.clone());
+                self.put_user(user);
+                ("workspace add", name)
+            }
+            TeamChange::Join { workspace, person } => {
+                caller.must_manage()?;
+                let (workspace, mut user) = (checked_name(&workspace)?, self.named(caller, person)?);
+                if !self.workspaces.contains(&workspace) {
+                    return Err(missing("workspace", &workspace));
+                }
+                let done = format!("{} to {workspace}", user.name);
+                user.workspaces.extend((!user.workspaces.contains(&workspace)).then_some(workspace));
+                self.put_user(user);
+                ("workspace join", done)
+            }
+            TeamChange::Leave { workspace, person } => {
+                let mut user = self.in_charge_of(caller, person)?;
+                let workspace = self.member(&user.name, Some(&workspace))?.workspace;
+                user.workspaces.retain(|one| *one != workspace);
+                let done = format!("{} from {workspace}", user.name);
+                self.put_user(user);
+                ("workspace leave", done)
+            }
+            TeamChange::Use { workspace } => {
+                let workspace = self.member(&caller.person, Some(&workspace))?.workspace;
+                let mut user = self.named(caller, None)?;
+                user.workspaces.sort_by_key(|one| *one != workspace);
+                self.put_user(user);
+                ("workspace use", workspace)
+            }
+            TeamChange::RevokeToken { id } => {
+                let known = self.as_seen_by(caller).tokens.into_iter().find(|token| token.id == id.to_lowercase());
+                let token = known.ok_or_else(|| missing("token", &id))?;
+                self.in_charge_of(caller, Some(token.person.clone()))?;
+                self.tokens.retain(|other| other.id != token.id);
+                ("token revoke", format!("{} of {}", token.id, token.person))
+            }
+        };
+        self.within_limits().map(|()| done)
+    }
+
+    /// The person and agent that a token for `name` is for: a user, or else an agent of the caller's or of `person`.
+    pub fn holder(&self, caller: &Caller, name: &str, person: Option<String>) -> Result<(String, Option<String>)> {
+        let name = checked_name(name)?;
+        if person.is_none() && self.user(&name).is_ok() {
+            return Ok((name, None));
+        }
+        let (seen, is_open) = (self.as_seen_by(caller), person.is_none());
+        let only = || {
+            let mut alike = seen.agents.iter().filter(|agent| is_open && agent.name == name);
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        let agent = seen.agent(&self.named(caller, person)?.name, &name).or_else(only).ok_or_else(|| {
+            Error::new(ErrorKind::NotFound, format!("there is no user `{name}`, and no one agent of that name"))
+                .hint("add it first, or say whose agent it is with --for")
+        })?;
+        Ok((agent.person.clone(), Some(name)))
+    }
+
+    /// Whoever makes a token can use it, so an admin makes only a new person's first.
+    pub fn add_token(&mut self, caller: &Caller, token: Token) -> Result<()> {
+        let user = self.in_charge_of(caller, Some(token.person.clone()))?;
+        if user.name != caller.person && !caller.at_home && user.has_had_access {
+            return Err(only_at_home("another token for someone else"));
+        }
+        self.put_user(User { has_had_access: true, ..user });
+        self.tokens.push(token);
+        self.within_limits()
+    }
+}

@@ -1,0 +1,82 @@
+//! The guards of the HTTP server.
+
+use std::io::{Read, Write};
+
+use serde_json::json;
+
+use crate::server::Server;
+use crate::support::count;
+
+#[test]
+fn only_a_valid_token_from_our_own_host_and_origin_gets_in() {
+    let server = Server::with_config("hosts = [\"Memory.Example.com\"]");
+    assert!(server.url.starts_with("http://127.0.0.1:"));
+    let token = server.user("ana", "");
+    let bearer = format!("Bearer {token}");
+    for path in ["/v1/list", "/mcp"] {
+        let status = |headers: &[(&str, &str)]| server.post(path, headers, "{}").0;
+        assert_eq!(
+            [status(&[]), status(&[("authorization", "Bearer dormouse_0")]), status(&[("authorization", "Bearer ")])],
+            [401; 3]
+        );
+        for (header, value) in [
+            ("host", "other.example"),
+            ("host", "localhost.other.example"),
+            ("origin", "https://other.example"),
+            ("origin", "null"),
+        ] {
+            assert_eq!(status(&[("authorization", &bearer), (header, value)]), 403, "{header} {value}");
+        }
+    }
+    let ours = [("authorization", &*bearer), ("host", "memory.example.com"), ("origin", "https://memory.example.com")];
+    assert_eq!(server.post("/v1/list", &ours, "").0, 200);
+
+    let listed = server.home.json(&["token", "list"]);
+    server.home.json(&["token", "revoke", listed[0]["id"].as_str().unwrap()]);
+    assert_eq!(server.attempt(&token, "list", &json!({})).0, 401);
+    let secret = token.rsplit('_').next().unwrap();
+    assert!(
+        secret.len() == 64
+            && !listed.to_string().contains("hash")
+            && crate::support::files_with(&server.home.path(""), secret).is_empty()
+    );
+}
+
+#[test]
+fn a_large_body_and_a_flood_are_refused() {
+    let server = Server::with_config("requests_a_minute = 5");
+    let (ana, bo) = (server.user("ana", ""), server.user("bo", ""));
+    let mut stream = std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    write!(
+        stream,
+        "POST /v1/list HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {bo}\r\nContent-Length: 20000000\r\n\r\n"
+    )
+    .unwrap();
+    let mut start = [0; 12];
+    stream.read_exact(&mut start).unwrap();
+    assert_eq!(&start, b"HTTP/1.1 413");
+    assert_eq!([(); 7].map(|()| server.attempt(&ana, "list", &json!({})).0), [200, 200, 200, 200, 200, 429, 429]);
+    assert_eq!([(); 7].map(|()| server.attempt("wrong", "list", &json!({})).0)[6], 429);
+    assert_eq!(server.attempt(&bo, "list", &json!({})).0, 200);
+}
+
+#[test]
+fn a_key_makes_a_write_safe_to_repeat_and_is_its_senders_alone() {
+    let server = Server::start();
+    let [ana, bo] = ["ana", "bo"].map(|name| format!("Bearer {}", server.user(name, "")));
+    let send = |bearer, text: &str| {
+        server
+            .post(
+                "/v1/remember",
+                &[("authorization", bearer), ("idempotency-key", "k1")],
+                &json!({"text": text}).to_string(),
+            )
+            .1
+    };
+    let first = send(&ana, "I live in Leeds");
+    assert_eq!((send(&ana, "I live in Leeds"), count(&first["sources"])), (first, 1));
+    assert_eq!(send(&bo, "I have a cat")["text"], "I have a cat");
+    let (status, reply) =
+        server.post("/v1/remember", &[("authorization", &ana)], r#"{"text": "x", "scop": "workspace"}"#);
+    assert!(status == 400 && reply["error"]["message"].as_str().unwrap().contains("scop"));
+}
