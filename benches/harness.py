@@ -1,5 +1,6 @@
 """What the benchmarks share: a scratch home, and varied texts."""
 
+import http.client
 import json
 import os
 import random
@@ -45,6 +46,13 @@ def chatter(count: int, seed: int) -> list[str]:
     return random.Random(seed).sample(plain, count)
 
 
+def memory_and_cpu(process: int) -> tuple[float, float]:
+    """Resident megabytes, and seconds of CPU so far."""
+    pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
+    threads = Path(f"/proc/{process}/task").glob("*/schedstat")
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6, sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+
+
 class Scratch:
     """A home that is deleted with this object."""
 
@@ -73,13 +81,33 @@ class Scratch:
         for job in ("reflect", "promote", "expire", "compress", "backup"):
             quiet = "quiet_minutes = 0" if job == "reflect" else ""
             (self.folder / f"jobs/{job}.toml").write_text(f'schedule = "off"\n{quiet}')
-        with subprocess.Popen([BINARY, "daemon"], env=self.variables, stderr=subprocess.DEVNULL) as daemon:
+        (self.folder / "config.toml").write_text("requests_a_minute = 1000000")
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        command = [BINARY, "daemon", "--listen", str(self.port)]
+        with subprocess.Popen(command, env=self.variables, stderr=subprocess.DEVNULL) as daemon:
             try:
                 while not (self.folder / "dormouse.sock").exists() and daemon.poll() is None:
                     time.sleep(0.02)
                 yield daemon.pid
             finally:
                 daemon.terminate()
+
+
+class Http:
+    """One connection to a home's daemon, as a new teammate."""
+
+    def __init__(self, home: Scratch, name: str) -> None:
+        home.run("user", "add", name)
+        self.headers = {"Authorization": f"Bearer {home.run('token', 'create', name)['token']}"}
+        self.connection = http.client.HTTPConnection("127.0.0.1", home.port)
+
+    def ask(self, name: str, **fields: Any) -> Any:
+        self.connection.request("POST", f"/v1/{name}", json.dumps(fields).encode(), self.headers)
+        response = self.connection.getresponse()
+        reply = json.load(response)
+        assert response.status == 200, reply
+        return reply
 
 
 class Socket:
@@ -95,4 +123,6 @@ class Socket:
         envelope = {"id": os.urandom(8).hex(), "retry": False, "request": {name: fields}}
         print(json.dumps(envelope), file=self.stream, flush=True)
         frames = (json.loads(line) for line in self.stream)
-        return next(frame["Done"] for frame in frames if "Done" in frame)["Ok"][name]
+        done = next(frame["Done"] for frame in frames if "Done" in frame)
+        assert "Ok" in done, done
+        return done["Ok"][name]

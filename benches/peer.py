@@ -8,8 +8,8 @@ import os
 import sys
 import time
 
-from harness import QUERIES, Scratch, Socket, facts
-from speed import memory_and_cpu, timed
+from harness import QUERIES, Scratch, Socket, facts, memory_and_cpu
+from speed import timed
 
 STATEMENTS = list(facts(2000, seed=1))
 

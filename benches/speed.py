@@ -1,4 +1,4 @@
-"""Times each operation through the command line, the socket, MCP and the console, on a store that it builds.
+"""Times each operation through the command line, the socket, MCP, HTTP and the console, on a store that it builds.
 
 Usage: speed.py ITEMS...
 """
@@ -16,10 +16,9 @@ import termios
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
-from harness import BINARY, QUERIES, Json, Scratch, Socket, chatter, facts
+from harness import BINARY, QUERIES, Http, Json, Scratch, Socket, chatter, facts, memory_and_cpu
 
 
 def timed(name: str, work: Callable[[str], object], inputs: Iterable[str] = ("",)) -> None:
@@ -45,13 +44,6 @@ def exported(count: int) -> Iterator[Json]:
         yield {**record, "item": {**record["item"], "id": name, "title": "", "text": text}}
 
 
-def memory_and_cpu(process: int) -> tuple[float, float]:
-    """Resident megabytes, and seconds of CPU so far."""
-    pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
-    threads = Path(f"/proc/{process}/task").glob("*/schedstat")
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6, sum(int(path.read_text().split()[0]) for path in threads) / 1e9
-
-
 def idle(name: str, process: int) -> None:
     before = memory_and_cpu(process)[1]
     time.sleep(10)
@@ -63,8 +55,10 @@ def commands(home: Scratch, how: str) -> None:
     timed(f"recall, {how}", lambda query: home.run("recall", query), QUERIES[:20])
     timed(f"context, {how}", lambda query: home.run("context", query), QUERIES[:5])
     timed(f"remember, {how}", lambda text: home.run("remember", text), facts(5, seed=len(how)))
-    for arguments in (["status"], ["review", "list"], ["log"], ["undo"]):
-        timed(f"{' '.join(arguments)}, {how}", lambda line: home.run(*line.split()), [" ".join(arguments)] * 3)
+    ids = [hit["id"] for query in QUERIES[:3] for hit in home.run("recall", query)[:1]]
+    for command in ("status", "review list", "log", "journal", "show {}", "edit {} --importance 3", "pin {}", "undo"):
+        name = command.split(" {")[0]
+        timed(f"{name}, {how}", lambda line: home.run(*line.split()), [command.format(item) for item in ids])
 
 
 def over_socket(home: Scratch) -> None:
@@ -110,6 +104,24 @@ def over_mcp(home: Scratch) -> None:
         timed("recall, MCP", lambda query: ask("tools/call", name="recall", arguments={"query": query}), QUERIES)
         timed("context, MCP", lambda query: ask("tools/call", name="context", arguments={"query": query}), QUERIES[:20])
         timed("note, MCP", lambda text: ask("tools/call", name="note", arguments={"text": text}), facts(20, seed=5))
+
+
+def over_http(home: Scratch) -> None:
+    """A teammate, who sees none of the owner's items, so that every one has to be filtered out."""
+    line = Http(home, "teammate")
+    timed("remember, HTTP", lambda text: line.ask("remember", text=text, project=text), facts(100, seed=6))
+    timed("recall, HTTP", lambda query: line.ask("recall", query=query), QUERIES)
+    timed("context, HTTP", lambda query: line.ask("context", wish={"query": query}), QUERIES[:20])
+    timed("log, HTTP", lambda _: line.ask("log", limit=30), [""] * 3)
+    timed("recall by the owner of a team", lambda query: home.run("recall", query), QUERIES[:20])
+
+
+def once(home: Scratch) -> None:
+    timed("export", lambda _: home.run("export", str(home.folder / "all.jsonl")))
+    timed("doctor", lambda _: home.run("doctor"))
+    item = home.run("recall", QUERIES[0])[0]["id"]
+    timed("purge, with the backups", lambda _: home.run("purge", item, "--yes"))
+    timed("the first recall after it", lambda query: home.run("recall", query), QUERIES[:1])
 
 
 def in_console(home: Scratch) -> None:
@@ -162,6 +174,8 @@ def measure(home: Scratch, count: int) -> None:
         over_socket(home)
         over_mcp(home)
         in_console(home)
+        over_http(home)
+        once(home)
         time.sleep(float(os.environ.get("SETTLE_SECONDS", "70")))
         idle("daemon after all that", daemon)
 

@@ -24,8 +24,7 @@ impl Cli {
             )
             .hint("run `dormouse login URL` first"));
         }
-        let mut connection =
-            Connection::plan(product, audience, Some(home.data.as_path()).filter(|_| home.config == home.data))?;
+        let mut connection = Connection::plan(product, audience, home.chosen())?;
         if write {
             connection.write(home)?;
             export::refresh(&self.client)?;

@@ -123,13 +123,21 @@ pub enum Command {
     Archive(Ids),
     /// Make items active again; a digest's id restores its originals
     Restore(Ids),
-    /// Hide items and their source messages for good; `undo` or `restore` brings them back
+    /// Hide items and their source messages; `undo` or `restore` brings them back
     Forget {
         #[arg(value_name = "ID", required_unless_present = "about", conflicts_with = "about")]
         ids: Vec<String>,
         /// Forget everything that matches this, after showing it
         #[arg(long, value_name = "TOPIC")]
         about: Option<String>,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Erase items for good, with their source messages, from the store and its backups
+    Purge {
+        #[command(flatten)]
+        chosen: Ids,
         /// Do not ask first
         #[arg(long)]
         yes: bool,
@@ -204,6 +212,21 @@ pub enum Command {
         #[arg(long, value_name = "ADDRESS")]
         listen: Option<String>,
     },
+    /// Have systemd run the daemon
+    Service {
+        #[command(subcommand)]
+        command: Service,
+    },
+    /// Check the config, models, store, schedule, index, socket and disk, and say how to mend what is wrong
+    Doctor {
+        /// First download the models that are missing
+        #[arg(long)]
+        download: bool,
+    },
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
     /// Review candidates, browse memories and watch the jobs
     Console,
     /// Take three sample weeks through the nights, in a scratch home
@@ -265,6 +288,33 @@ pub enum Backup {
         /// The latest, unless one is named
         file: Option<PathBuf>,
     },
+}
+
+#[derive(Subcommand)]
+pub enum Service {
+    /// Write the unit
+    Install {
+        #[command(flatten)]
+        unit: Unit,
+        /// The user that a system unit runs as
+        #[arg(long, default_value = "dormouse", value_name = "USER", requires = "system")]
+        account: String,
+        /// Only print it
+        #[arg(long)]
+        print: bool,
+    },
+    /// Remove the unit
+    Uninstall(Unit),
+}
+
+#[derive(Args)]
+pub struct Unit {
+    /// A unit of the whole machine, and not your own
+    #[arg(long)]
+    pub system: bool,
+    /// Where the unit is, if not in systemd's usual folder
+    #[arg(long, value_name = "DIR")]
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

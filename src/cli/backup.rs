@@ -3,7 +3,6 @@
 use super::args::Backup;
 use super::{Cli, render};
 use crate::error::{Error, Result};
-use crate::jobs::backups;
 use crate::settings::Home;
 
 impl Cli {
@@ -19,7 +18,7 @@ impl Cli {
     pub fn backup(&self, command: Option<Backup>) -> Result<()> {
         let home = self.own_home()?;
         let Some(Backup::Restore { file }) = command else {
-            let paths = backups(home);
+            let paths = home.backups();
             let lines = || paths.iter().map(|path| format!("{}\n", path.display())).collect();
             return self
                 .out
@@ -27,7 +26,15 @@ impl Cli {
         };
         let restored = crate::service::restore(home, file, self.models.clone(), self.clock)?;
         self.out.show(&restored, || {
-            format!("Restored {}.\nWhat was there is now {}.\n", restored.from.display(), restored.previous.display())
+            let mut text = format!("Restored {}.\n", restored.from.display());
+            text.extend(
+                restored.previous.exists().then(|| format!("What was there is now {}.\n", restored.previous.display())),
+            );
+            text.extend(
+                (restored.tokens_revoked > 0)
+                    .then_some("Its tokens may have been revoked since, so all are now. Make new ones.\n"),
+            );
+            text
         })
     }
 }

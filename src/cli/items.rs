@@ -1,7 +1,5 @@
 //! The commands that save, find and change items, and the log of those changes.
 
-use std::io::Write;
-
 use jiff::civil::Date;
 
 use super::args::New;
@@ -11,9 +9,10 @@ use crate::error::{Error, Result};
 use crate::memory::{Edit, Filter, ItemId, Layer, Status, day_of};
 use crate::recall::BriefingFor;
 use crate::service::{
-    Amend, Apply, Browse, Changes, Context, History, Journal, Learnings, List, Log, Recall, Remember, Show, Undo, Verb,
+    Amend, Apply, Browse, Changes, Context, History, Journal, Learnings, List, Log, Purge, Purged, Recall, Remember,
+    Show, Undo, Verb,
 };
-use crate::text::display::{counted, harmless};
+use crate::text::display::counted;
 
 impl Cli {
     pub fn remember(&self, New { text, details, scope, agent, project, pin }: New, layer: Layer) -> Result<()> {
@@ -96,19 +95,35 @@ impl Cli {
             self.out.show(&hits, matches)?;
             return Err(Error::failed("nothing has been forgotten yet").hint("add --yes to forget these"));
         }
+        if !yes && !self.out.confirm(&format!("{}Forget {}?", matches(), counted(hits.len(), "item")))? {
+            return Ok(());
+        }
+        self.apply(Verb::Forget, hits.iter().map(|hit| hit.item.id).collect())
+    }
+
+    pub fn purge(&self, ids: Vec<ItemId>, yes: bool) -> Result<()> {
+        let amount = |Purged { purged, messages, .. }: &Purged| {
+            format!("{} and {}", counted(purged.len(), "item"), counted(*messages, "message"))
+        };
         if !yes {
-            print!("{}Forget {}? [y/N] ", harmless(&matches()), counted(hits.len(), "item"));
-            std::io::stdout().flush()?;
-            if !std::io::stdin()
-                .lines()
-                .next()
-                .transpose()?
-                .is_some_and(|answer| answer.trim().to_lowercase().starts_with('y'))
-            {
+            let amount = amount(&self.client.call(Purge { ids: ids.clone(), dry_run: true })?);
+            if !self.out.is_interactive() {
+                return Err(Error::usage(format!("that would erase {amount}, which cannot be undone"))
+                    .hint("add --yes to go ahead"));
+            }
+            let items: Vec<_> = ids.iter().filter_map(|&id| Some(self.client.call(Show { id }).ok()?.item)).collect();
+            if !self.out.confirm(&format!("{}Erase {amount} for good?", render::items(&items, &self.zone)))? {
                 return Ok(());
             }
         }
-        self.apply(Verb::Forget, hits.iter().map(|hit| hit.item.id).collect())
+        let purged = self.client.call(Purge { ids, dry_run: false })?;
+        let refreshed = export::refresh(&self.client);
+        let each = |id| serde_json::json!({ "id": id, "status": "purged", "remains": purged.remains });
+        self.out.show(&Vec::from_iter(purged.purged.iter().map(each)), || {
+            let remains = purged.remains.iter().map(|remark| format!("But {remark}\n"));
+            format!("Erased {}.\n", amount(&purged)) + &remains.collect::<String>()
+        })?;
+        refreshed
     }
 
     pub fn journal(&self, day: Option<&str>) -> Result<()> {

@@ -13,6 +13,8 @@ mod render;
 mod review;
 mod team;
 mod team_args;
+mod unit;
+mod upkeep;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -44,6 +46,8 @@ struct Cli {
 pub fn main() -> ExitCode {
     // Everything that Dormouse and DuckDB create is for this user alone.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
+    // A write past a limit on file size is then an error like a full disk's, and not the end of the process.
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) => {
@@ -97,14 +101,23 @@ fn run(Arguments { home, workspace, command, .. }: Arguments, out: Output) -> Re
     }
     let (home, clock) = (Home::locate(home.as_deref().map(Path::new))?, Clock::from_environment()?);
     let models = Arc::new(Models::new(output::download_bar(), Precision::fastest()));
-    let zone = Settings::load(&home)?.zone;
     // These work on the home itself, or mend the sign-in.
     let is_local = matches!(
         command,
-        Command::Daemon { .. } | Command::Demo | Command::Team(TeamCommand::Login { .. } | TeamCommand::Logout)
+        Command::Daemon { .. }
+            | Command::Demo
+            | Command::Service { .. }
+            | Command::Team(TeamCommand::Login { .. } | TeamCommand::Logout)
     );
     let access = if is_local { Access::default() } else { Access::of(&home, workspace)? };
-    let cli = Cli { client: Client::new(home.clone(), models.clone(), clock).with(access)?, models, clock, out, zone };
+    let client = Client::new(home.clone(), models.clone(), clock).with(access)?;
+    // These must work while the config is wrong.
+    let zone = if matches!(command, Command::Doctor { .. } | Command::Completions { .. } | Command::Man) {
+        jiff::tz::TimeZone::UTC
+    } else {
+        Settings::load(&home)?.zone
+    };
+    let cli = Cli { client, models, clock, out, zone };
     match command {
         Command::Remember(new) => cli.remember(new, Layer::LongTerm),
         Command::Note(new) => cli.remember(new, Layer::Note),
@@ -147,6 +160,11 @@ fn run(Arguments { home, workspace, command, .. }: Arguments, out: Output) -> Re
         Command::Console => crate::console::run(home, clock, cli.client.access.clone()),
         Command::Team(command) => cli.team(command),
         Command::Demo => cli.demo(),
+        Command::Purge { chosen, yes } => cli.purge(ids(&chosen.ids)?, yes),
+        Command::Service { command } => cli.service(command),
+        Command::Doctor { download } => upkeep::doctor(&cli.client, &cli.models, download, &cli.out),
+        Command::Completions { shell } => upkeep::completions(shell, &cli.out),
+        Command::Man => upkeep::man(&cli.out),
     }
 }
 

@@ -65,6 +65,12 @@ impl Output {
         if self.format == Format::Quiet { ProgressBar::hidden() } else { bar(amounts) }
     }
 
+    /// No is the default.
+    pub fn confirm(&self, question: &str) -> Result<bool> {
+        self.show(&(), || format!("{question} [y/N] "))?;
+        Ok(io::stdin().lines().next().transpose()?.is_some_and(|answer| answer.trim().to_lowercase().starts_with('y')))
+    }
+
     /// Whether there is a person to ask.
     pub fn is_interactive(&self) -> bool {
         self.format == Format::Text && io::stdin().is_terminal() && io::stdout().is_terminal()

@@ -5,7 +5,7 @@ use super::{Cli, render};
 use crate::client::export::Audience;
 use crate::client::{Access, Client};
 use crate::error::{Error, Result};
-use crate::memory::{ItemId, Team, TeamChange, checked_name};
+use crate::memory::{ItemId, Team, TeamChange, Token, checked_name};
 use crate::service::{Check, CreateToken, Manage, Roster, Share};
 
 impl Cli {
@@ -36,8 +36,8 @@ impl Cli {
     fn user(&self, command: args::User) -> Result<()> {
         let (one, change) = match command {
             args::User::List => (None, None),
-            args::User::Add { name, role, department } => {
-                (Some(name.clone()), Some(TeamChange::AddUser { name, role, department }))
+            args::User::Add { name, role, department, returning } => {
+                (Some(name.clone()), Some(TeamChange::AddUser { name, role, department, returning }))
             }
             args::User::Set { name, role, department } => {
                 (Some(name.clone()), Some(TeamChange::SetUser { name, role, department }))
@@ -56,7 +56,9 @@ impl Cli {
         let change = match command {
             args::Agent::List => None,
             args::Agent::Add { name, whose, department, scope, audience } => {
-                let public = Audience::agent(name.clone(), audience).public;
+                let is_usually_shared = Audience::usual_for(&name) == Audience::Shared;
+                let public =
+                    audience.map(|audience| audience == Audience::Shared).or(is_usually_shared.then_some(true));
                 Some(TeamChange::AddAgent { name, person: whose.person, department, scope, public })
             }
             args::Agent::Remove { name, whose } => Some(TeamChange::RemoveAgent { name, person: whose.person }),
@@ -114,8 +116,27 @@ impl Cli {
         let client = Client::new(self.client.home.clone(), self.models.clone(), self.clock).with(access.clone())?;
         // Any valid token may list, an agent's included.
         client.call(crate::service::List { filter: Default::default(), limit: Some(0) })?;
-        access.save(&client.home)?;
-        self.out
-            .show(&serde_json::json!({ "url": url }), || format!("Signed in to {url}. `dormouse logout` ends that.\n"))
+        // Whoever made the token has seen it, so one that was handed over is exchanged for the person's own.
+        let tokens = client.call(Roster {}).map(|team| team.tokens).unwrap_or_default();
+        let is_in_use =
+            |token: &Token| access.token.as_ref().is_some_and(|secret| secret.contains(&format!("_{}_", token.id)));
+        let handed_over = tokens.into_iter().find(|token| is_in_use(token) && token.created_by != token.person);
+        let own = handed_over
+            .as_ref()
+            .map(|old| client.call(CreateToken { name: old.person.clone(), person: None }))
+            .transpose()?;
+        Access { token: own.map(|new| new.token).or(access.token), ..access }.save(&client.home)?;
+        let exchanged = handed_over
+            .map(|old| client.call(Manage { change: TeamChange::RevokeToken { id: old.id } }))
+            .transpose()?
+            .is_some();
+        self.out.show(&serde_json::json!({ "url": url, "exchanged": exchanged }), || {
+            let exchange = if exchanged {
+                "The token that you were given is revoked, and a new one saved that only you have.\n"
+            } else {
+                ""
+            };
+            format!("Signed in to {url}. `dormouse logout` ends that.\n{exchange}")
+        })
     }
 }

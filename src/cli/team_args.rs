@@ -98,6 +98,9 @@ pub enum User {
         role: Rank,
         #[arg(long)]
         department: Option<String>,
+        /// It is someone who was removed, who gets their private memory back
+        #[arg(long)]
+        returning: bool,
     },
     /// Change a person's role or department
     #[command(group = clap::ArgGroup::new("changes").required(true).multiple(true).args(["role", "department"]))]
@@ -128,7 +131,7 @@ pub enum Agent {
         /// Where it writes unless it says otherwise
         #[arg(long)]
         scope: Option<Scope>,
-        /// Who talks to it; shared for OpenClaw, else private
+        /// Who talks to it; by default as before, and at first shared for OpenClaw, else private
         #[arg(long)]
         audience: Option<Audience>,
     },

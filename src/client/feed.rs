@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Client;
 use crate::error::{Error, Result};
 use crate::ingest::{self, Event, Options};
-use crate::memory::{Change, Item, Message, Record, Role, Usage};
+use crate::memory::{Change, Item, ItemId, Message, Record, Role, Usage};
 use crate::service::{ClaimIds, Import, Ingest, MOST_MESSAGES_A_REQUEST, RestoreItems};
 use crate::settings::Settings;
 
@@ -175,10 +175,19 @@ impl<'a> Feed<'a> {
         for batch in exported.chunk_by(fits).filter(|_| !self.tally.dry_run) {
             let renumbered = |(mut item, uses): (Item, Usage)| {
                 let old = item.id;
-                item.renumber(|id| Some(ids.get(&id)?.0));
+                item.renumber(|id| Some(ids.get(&id)?.0).filter(|&id| id != ItemId(0)));
+                item.disputed &= !item.disputed_by.is_empty();
                 (old, item, uses)
             };
-            self.client.call(RestoreItems { items: batch.iter().cloned().map(renumbered).collect() })?;
+            let made_personal =
+                self.client.call(RestoreItems { items: batch.iter().cloned().map(renumbered).collect() })?;
+            if made_personal > 0 {
+                *self
+                    .tally
+                    .ignored
+                    .entry("the scope of items that you may not share here, which are now personal")
+                    .or_default() += made_personal;
+            }
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Reaches the service: over HTTP, or through the socket if someone serves it, or else by becoming the store's owner.
 
+pub mod doctor;
 pub mod export;
 pub mod feed;
 pub mod night;

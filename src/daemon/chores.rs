@@ -24,8 +24,8 @@ pub struct Chores {
     /// The schedule is looked at again at this time, or when there is news.
     next_look: Timestamp,
     news: u64,
-    /// The revision and the day that the kept Markdown shows.
-    exported: Option<(u64, jiff::civil::Date)>,
+    /// The state of the store and the day that the kept Markdown shows.
+    exported: Option<([u64; 2], jiff::civil::Date)>,
     last_message: u64,
     settled_at: Instant,
     tidy_at: Instant,
@@ -65,6 +65,7 @@ impl Chores {
                 Ok(Err(error)) => tracing::error!(%error),
                 Err(_) => tracing::error!("a chore ran into a bug"),
             }
+            let _ = self.owner.service.engine.mend();
             self.resume_at = Instant::now() + AFTER_FAILURE;
         }
     }
@@ -72,7 +73,8 @@ impl Chores {
     fn follow(&mut self) -> Result<()> {
         if Instant::now() >= self.follow_at {
             self.follow_at = Instant::now() + FOLLOW_EVERY;
-            let state = Some((self.owner.service.engine.latest().revision, self.owner.service.engine.now().date()));
+            let (latest, today) = (self.owner.service.engine.latest(), self.owner.service.engine.now().date());
+            let state = Some(([latest.operation, latest.revision], today));
             if self.exported != state {
                 self.exported =
                     export::refresh(&self.client).inspect_err(|error| tracing::error!(%error)).ok().and(state);

@@ -61,8 +61,11 @@ async fn serve(owner: &Arc<Owner>, address: Option<SocketAddr>) -> Result<()> {
 
     // One wake-up can wait behind a running job. Further ones are dropped.
     let (wake, wake_ups) = mpsc::sync_channel(1);
+    // Threads inherit their priority, so the pool that serves queries must not be started by a job.
+    rayon::current_num_threads();
     let mut chores = Chores::new(owner.clone());
     let worker = std::thread::spawn(move || {
+        crate::models::lower_priority();
         while wake_ups.recv() == Ok(true) {
             chores.step()
         }

@@ -2,11 +2,14 @@
 
 mod clock;
 mod embeddings;
+mod erasing;
+pub mod ledger;
 mod search;
 mod space;
 mod uses;
 mod writer;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
@@ -23,7 +26,7 @@ use crate::memory::{Card, Item, ItemId, Team};
 use crate::models::Models;
 use crate::models::manifest::Manifest;
 use crate::settings::{Home, Settings};
-use crate::store::{Latest, Store};
+use crate::store::{Latest, Store, sweep};
 
 pub struct Engine {
     pub home: Home,
@@ -37,6 +40,8 @@ pub struct Engine {
     corpora: search::Corpora,
     embeddings: embeddings::Embeddings,
     uses: uses::Uses,
+    /// Loaded when first needed.
+    tombstones: Mutex<Option<HashMap<u64, Timestamp>>>,
     next_id: AtomicU32,
     skipped_ids: AtomicU32,
     latest: Mutex<Latest>,
@@ -50,11 +55,14 @@ impl Engine {
     /// The caller must hold the home's lock.
     pub fn open(home: &Home, models: Arc<Models>, clock: Clock) -> Result<Self> {
         let settings = Settings::load(home)?;
+        sweep(&home.data);
+        sweep(&home.backups_folder());
         let store = Store::open(&home.store_file())?;
         let latest = store.latest()?;
         Home::create(&home.index_folder())?;
         let mut catalog = Catalog::open(home.index_folder().join("catalog"), store.identity, latest.revision);
         store.replay(catalog.stamp, latest.revision, |revision| catalog.apply(revision))?;
+        let next_id = catalog.next_id().max(store.highest_erased_id()? + 1);
         let engine = Self {
             home: home.clone(),
             team: RwLock::new(Arc::new(store.team()?)),
@@ -63,12 +71,13 @@ impl Engine {
             clock,
             space: RwLock::new(settings.search_model),
             settings: RwLock::new(Arc::new(settings)),
-            next_id: AtomicU32::new(catalog.next_id()),
+            next_id: AtomicU32::new(next_id),
             skipped_ids: AtomicU32::new(0),
             catalog: RwLock::new(catalog),
             corpora: search::Corpora::default(),
             embeddings: embeddings::Embeddings::default(),
             uses: uses::Uses::default(),
+            tombstones: Mutex::default(),
             latest: Mutex::new(latest),
             writing: Mutex::new(()),
             news: (Mutex::new(fastrand::u32(..).into()), Condvar::new()),
@@ -77,6 +86,9 @@ impl Engine {
         if latest.operation + latest.message == 0 {
             engine.first_used()?;
             engine.note_search_model()?;
+        }
+        if let Err(error) = engine.writer().finish_erasures() {
+            tracing::warn!(%error, "cannot finish an erasure");
         }
         Ok(engine)
     }

@@ -1,5 +1,6 @@
 //! Keeps the two corpora, items and messages, caught up with the store.
 
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Instant;
 
@@ -17,7 +18,7 @@ use crate::text::words::{says_when, terms};
 /// Documents indexed at a time.
 const PAGE: u64 = 1024;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Searchable {
     Items,
     Messages,
@@ -93,23 +94,27 @@ impl Engine {
         which: Searchable,
         deadline: Option<Instant>,
     ) -> Result<bool> {
-        let (name, latest) = match which {
-            Searchable::Items => ("items", self.latest().wording),
-            Searchable::Messages => ("messages", self.latest().message),
+        // An erasure can lower it.
+        let latest = || match which {
+            Searchable::Items => self.latest().wording,
+            Searchable::Messages => self.latest().message,
         };
+        let wanted = latest();
         let slot = &self.corpora.slots[model.number()][which as usize];
-        let corpus = slot.corpus.get_or_init(|| {
-            let path = self.home.index_folder().join(format!("{name}-{}", model.name));
-            RwLock::new(Corpus::open(path, self.store.identity, latest))
+        let corpus = slot.corpus.get().unwrap_or_else(|| {
+            let _turn = slot.maintenance.lock();
+            slot.corpus.get_or_init(|| {
+                RwLock::new(Corpus::open(self.corpus_file(model, which), self.store.identity, latest()))
+            })
         });
-        while corpus.read().stamp < latest {
+        while corpus.read().stamp < wanted.min(latest()) {
             self.keep_going()?;
             if deadline.is_some_and(|deadline| deadline < Instant::now()) {
                 return Ok(false);
             }
             let _turn = slot.maintenance.lock();
             let after = corpus.read().stamp;
-            let last = latest.clamp(after, after + PAGE);
+            let last = latest().clamp(after, after + PAGE);
             let found: Vec<_> = match which {
                 Searchable::Items => self.wordings_between(after, last)?.into_iter().flat_map(of_wording).collect(),
                 Searchable::Messages => {
@@ -133,6 +138,24 @@ impl Engine {
             }
         }
         Ok(true)
+    }
+
+    fn corpus_file(&self, model: &Manifest, which: Searchable) -> PathBuf {
+        self.home.index_folder().join(format!("{}-{}", ["items", "messages"][which as usize], model.name))
+    }
+
+    /// Empties these corpora for every model. Nothing is indexed until what is returned is dropped.
+    pub(super) fn drop_corpora(&self, stale: &[Searchable]) -> Result<impl Sized> {
+        let paused: Vec<_> = self.corpora.slots.as_flattened().iter().map(|slot| slot.maintenance.lock()).collect();
+        *self.corpora.just_written.lock() = Default::default();
+        for (model, &which) in Manifest::searching().flat_map(|model| stale.iter().map(move |which| (model, which))) {
+            let path = self.corpus_file(model, which);
+            Corpus::delete(&path)?;
+            if let Some(corpus) = self.corpora.slots[model.number()][which as usize].corpus.get() {
+                *corpus.write() = Corpus::open(path, self.store.identity, 0);
+            }
+        }
+        Ok(paused)
     }
 
     fn wordings_between(&self, after: u64, last: u64) -> Result<Vec<Wording>> {

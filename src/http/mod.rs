@@ -6,7 +6,6 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -96,7 +95,7 @@ impl Site {
         let body = body.doing("read the request")?.map_err(|_| too_large())?;
         if parts.uri.path() == "/mcp" {
             let connection = crate::mcp::Connection { access, agent, audience };
-            return Ok(self.mcp.handle(Request::from_parts(parts, Body::from(body)), connection).await);
+            return Ok(self.mcp.handle(parts, body, connection).await);
         }
         let name = parts.uri.path().strip_prefix("/v1/").filter(|_| parts.method == Method::POST).map(String::from);
         let name =

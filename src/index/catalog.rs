@@ -23,6 +23,12 @@ impl Catalog {
         Self { cards, path, store, stamp, saved: stamp }
     }
 
+    /// Empties it, and deletes its file.
+    pub fn discard(&mut self) -> Result<()> {
+        (self.cards, self.stamp, self.saved) = (Vec::new(), 0, 0);
+        Snapshot::delete(&self.path)
+    }
+
     pub fn apply(&mut self, revision: &Revision) {
         let place = revision.item.id.0 as usize;
         if self.cards.len() <= place {

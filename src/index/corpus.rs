@@ -1,7 +1,7 @@
 //! Passages with their vectors and word postings: a mapped snapshot, and a tail in memory of what came since.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use rayon::prelude::*;
@@ -73,6 +73,11 @@ impl Corpus {
         let saved = Snapshot::open(&path, store, latest);
         let total_length = cast_slice::<_, u64>(saved.section(4)).first().copied().unwrap_or(0);
         Self { stamp: saved.stamp, path, store, saved, tail: Tail::default(), total_length }
+    }
+
+    /// Deletes a corpus's files.
+    pub fn delete(path: &Path) -> Result<()> {
+        Snapshot::delete(path)
     }
 
     fn saved_places(&self) -> &[Place] {

@@ -7,6 +7,7 @@ mod vector;
 
 pub use catalog::Catalog;
 pub use corpus::{Corpus, Passage, Place};
+pub use snapshot::is_damaged;
 pub use vector::Vector;
 
 /// The highest-scoring of some entries, best first, among those that `admit` lets through.

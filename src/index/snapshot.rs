@@ -6,12 +6,15 @@ use std::ops::Range;
 use std::path::Path;
 
 use memmap2::Mmap;
+use sha2::{Digest, Sha256};
 
 use crate::error::{Doing, Result};
 
 /// Changes whenever the layout of any section does.
 const LAYOUT: u64 = u64::from_le_bytes(*b"dormidx2");
 const HEADER_WORDS: usize = 8;
+/// The file ends with the hash of the rest. Only `doctor` takes the time to check it.
+const HASH_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct Snapshot {
@@ -20,12 +23,24 @@ pub struct Snapshot {
     pub stamp: u64,
 }
 
+fn mapped(path: &Path) -> Option<Mmap> {
+    // SAFETY: snapshots are only ever replaced by renaming, never written in place.
+    unsafe { Mmap::map(&File::open(path).ok()?).ok() }
+}
+
+/// Whether the file is a finished snapshot whose bytes have changed since.
+pub fn is_damaged(path: &Path) -> bool {
+    let is_snapshot =
+        |map: &Mmap| map.starts_with(&LAYOUT.to_ne_bytes()) && path.extension().is_none_or(|end| end != "new");
+    let differs = |(rest, hash): (&[u8], &[u8; HASH_BYTES])| Sha256::digest(rest)[..] != *hash;
+    mapped(path).filter(is_snapshot).is_some_and(|map| map.split_last_chunk().is_none_or(differs))
+}
+
 impl Snapshot {
     /// A file that is missing, cut short, another store's or ahead of `latest` gives an empty snapshot.
     pub fn open(path: &Path, store: u64, latest: u64) -> Self {
-        let mapped = || {
-            // SAFETY: snapshots are only ever replaced by renaming, never written in place.
-            let map = unsafe { Mmap::map(&File::open(path).ok()?).ok()? };
+        let opened = || {
+            let map = mapped(path)?;
             let [layout, owner, stamp, lengths @ ..]: [u64; HEADER_WORDS] =
                 bytemuck::pod_read_unaligned(map.get(..HEADER_WORDS * 8)?);
             let mut end = HEADER_WORDS * 8;
@@ -34,10 +49,10 @@ impl Snapshot {
                 end += (length as usize).min(map.len()).next_multiple_of(8);
                 start..start.saturating_add(length as usize)
             });
-            let fits = layout == LAYOUT && owner == store && stamp <= latest && end == map.len();
+            let fits = layout == LAYOUT && owner == store && stamp <= latest && end + HASH_BYTES == map.len();
             fits.then_some(Self { map: Some(map), sections, stamp })
         };
-        mapped().unwrap_or_else(|| {
+        opened().unwrap_or_else(|| {
             // Once the store has grown past its stamp, it could pass for current.
             let _ = std::fs::remove_file(path);
             Self::default()
@@ -57,14 +72,27 @@ impl Snapshot {
             header.resize(HEADER_WORDS, 0);
             let unfinished = path.with_added_extension("new");
             let mut file = BufWriter::new(File::create(&unfinished)?);
-            file.write_all(bytemuck::cast_slice(&header))?;
+            let mut hash = Sha256::new();
+            let mut write = |bytes: &[u8]| {
+                hash.update(bytes);
+                file.write_all(bytes)
+            };
+            write(bytemuck::cast_slice(&header))?;
             for parts in sections {
-                parts.iter().try_for_each(|part| file.write_all(part))?;
-                file.write_all(&[0; 8][..length(parts).next_multiple_of(8) - length(parts)])?;
+                parts.iter().try_for_each(|part| write(part))?;
+                write(&[0; 8][..length(parts).next_multiple_of(8) - length(parts)])?;
             }
+            file.write_all(&hash.finalize())?;
             file.into_inner()?.sync_all()?;
             Ok(std::fs::rename(unfinished, path)?)
         };
-        written().doing(format!("write {}", path.display()))
+        written()
+            .inspect_err(|_| drop(std::fs::remove_file(path.with_added_extension("new"))))
+            .doing(format!("write {}", path.display()))
+    }
+
+    pub fn delete(path: &Path) -> Result<()> {
+        let files = [path.with_added_extension("new"), path.into()].into_iter().filter(|file| file.exists());
+        files.into_iter().try_for_each(std::fs::remove_file).doing(format!("delete {}", path.display()))
     }
 }

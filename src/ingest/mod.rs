@@ -13,6 +13,8 @@ mod input;
 mod json;
 mod machine;
 mod markdown;
+#[cfg(test)]
+mod mutations;
 mod openclaw;
 mod out;
 mod plain;

@@ -1,32 +1,18 @@
 //! Keeps a few verified copies of the store.
 
-use std::path::PathBuf;
-
 use crate::error::Result;
 use crate::plan::Shift;
 use crate::settings::{Backup, Home};
 
-/// The backups, oldest first.
-pub fn backups(home: &Home) -> Vec<PathBuf> {
-    let paths = home.backups_folder().read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> = paths.filter(|path| number(path).is_some()).collect();
-    paths.sort_by_key(|path| number(path));
-    paths
-}
-
-fn number(backup: &std::path::Path) -> Option<u64> {
-    backup.file_name()?.to_str()?.strip_suffix(".duckdb")?.split_once("-of-")?.0.strip_prefix("backup-")?.parse().ok()
-}
-
 pub fn run(shift: &Shift, limits: &Backup) -> Result<String> {
     let engine = shift.draft.engine;
-    let (latest, existing) = (engine.latest(), backups(&engine.home));
+    let (latest, existing) = (engine.latest(), engine.home.backups());
     let reach = format!("{} {} {}", engine.store.identity, latest.operation + latest.revision, latest.message);
     let is_empty = latest.revision + latest.message == 0;
     if is_empty || (!existing.is_empty() && engine.store.setting("backed up")?.is_some_and(|last| last == reach)) {
         return Ok("nothing has changed since the last copy".into());
     }
-    let next = existing.last().and_then(|last| number(last)).unwrap_or(0) + 1;
+    let next = existing.last().and_then(|last| Home::backup_number(last)).unwrap_or(0) + 1;
     let name = format!("backup-{next}-of-{}.duckdb", shift.draft.now.date());
     if shift.dry_run {
         return Ok(format!("would write {name}"));

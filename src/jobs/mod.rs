@@ -13,7 +13,6 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-pub use self::backup::backups;
 pub use self::schedule::{Due, JobStatus};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -79,6 +78,11 @@ pub fn named(engine: &Engine, names: &[String]) -> Result<Vec<Job>> {
 }
 
 impl Runner {
+    /// No job runs while what is returned is held.
+    pub fn wait_for_turn(&self) -> impl Sized {
+        self.turn.lock()
+    }
+
     /// Each person has a run and an operation of their own, so that reports, counts and undo keep to them.
     /// Returns the author's reports. A job that fails is reported, and the others still run.
     pub fn run(&self, engine: &Engine, jobs: &[Job], order: &Order, watcher: &dyn Fn(Progress)) -> Result<Vec<Report>> {
@@ -150,7 +154,7 @@ fn recorded(shift: &mut Shift, &Turn { job, order, person, failed_elsewhere }: &
     let outcome = match &job.task {
         Task::Reflect(limits) => reflect::run(shift, limits, order.quiet_only, tell).map(Some),
         Task::Promote(limits) => promote::run(shift, limits).map(|()| None),
-        Task::Expire(limits) => expire::run(shift, limits).map(|()| None),
+        Task::Expire(limits) => expire::run(shift, limits),
         Task::Compress(limits) => compress::run(shift, limits, tell).map(|()| None),
         Task::Backup(limits) => backup::run(shift, limits).map(Some),
     };

@@ -51,6 +51,9 @@ pub struct Card {
     /// False once its creation has been undone, and for an id that was never used.
     pub exists: bool,
     is_overtaken: bool,
+    /// A job found it in a conversation, and nobody has said yes to it.
+    pub is_overheard: bool,
+    unused: [u8; 7],
 }
 
 impl Card {
@@ -89,6 +92,8 @@ impl Card {
             is_leaving: item.proposes(Action::Forget),
             exists: true,
             is_overtaken: item.overtaken,
+            is_overheard: !item.confirmed && !item.sources.iter().all(Source::is_command),
+            unused: [0; 7],
         }
     }
 

@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::{Role, Source};
+use crate::text::words::fingerprint;
 
 /// In characters.
 pub const LONGEST_MESSAGE: usize = 200_000;
@@ -53,6 +54,15 @@ pub struct Said {
 }
 
 impl Said {
+    /// What tells it from every other message, with the time that its input gave. Ids repeat between files.
+    pub fn fingerprint(&self, at: Option<Timestamp>) -> i128 {
+        const UUID_LENGTH: usize = 36;
+        let at = at.map(|at| at.as_second().to_string()).unwrap_or_default();
+        // A resumed session repeats earlier messages, with their UUIDs, under a new conversation id.
+        let conversation = if self.message.len() >= UUID_LENGTH && !at.is_empty() { "" } else { &self.conversation };
+        (fingerprint(&[&self.person, conversation, &self.message, &at, &self.text]) >> 1) as i128
+    }
+
     pub fn source(&self) -> Source {
         Source::Message { conversation: self.conversation.clone(), message: self.message.clone(), at: self.at }
     }

@@ -125,7 +125,8 @@ impl Reader {
             Scope::Department | Scope::Organization => true,
         };
         // Until someone has said yes, a shared item is only for those who may review it.
-        let may_review = !self.public && (is_theirs || self.writes_shared);
+        // That a conversation asked for it to be shared is a job's guess, which only the speaker may confirm.
+        let may_review = !self.public && (is_theirs || (self.writes_shared && !card.is_overheard));
         (in_scope || self.sees_all_shared) && (card.confirmed || may_review)
     }
 

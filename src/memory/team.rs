@@ -144,7 +144,9 @@ impl Team {
             return Err(Error::forbidden(format!("{} works in {}, not in {named}", known.name, known.workspace))
                 .hint("add another agent in that workspace"));
         }
-        let mut caller = self.member(person, known.map(|known| known.workspace.as_str()).or(workspace))?;
+        let mut caller = self.member(person, workspace.filter(|_| known.is_none()))?;
+        // If its person has left that workspace, it keeps only the other scopes.
+        caller.workspace = known.map_or(caller.workspace, |known| known.workspace.clone());
         caller.public = says_public || known.is_some_and(|known| known.public);
         caller.department = known.map_or(caller.department, |known| self.department_of(known));
         let usual_scope = if caller.public { Scope::Agent } else { Scope::Personal };

@@ -18,6 +18,8 @@ pub enum TeamChange {
         name: String,
         role: Rank,
         department: Option<String>,
+        #[serde(default)]
+        returning: bool,
     },
     /// An empty department is none.
     SetUser {
@@ -28,13 +30,13 @@ pub enum TeamChange {
     RemoveUser {
         name: String,
     },
-    /// Replaces the settings of an agent that is known already.
+    /// Replaces the settings of an agent that is known already, but for an audience that is left out.
     AddAgent {
         name: String,
         person: Option<String>,
         department: Option<String>,
         scope: Option<Scope>,
-        public: bool,
+        public: Option<bool>,
     },
     RemoveAgent {
         name: String,
@@ -126,13 +128,19 @@ impl Team {
     /// Returns the command and what it did, for the log.
     pub fn change(&mut self, caller: &Caller, change: TeamChange) -> Result<(&'static str, String)> {
         let done = match change {
-            TeamChange::AddUser { name, role, department } => {
+            TeamChange::AddUser { name, role, department, returning } => {
                 caller.must_outrank(role)?;
                 let (name, department) = (checked_name(&name)?, checked_department(department)?);
                 let earlier = self.users.iter().find(|user| user.name == name);
                 if earlier.is_some_and(|user| !user.removed) {
                     return Err(Error::failed(format!("{name} is a user already"))
                         .hint(format!("`dormouse user set {name}` changes their role")));
+                }
+                if earlier.is_some() && !returning {
+                    return Err(Error::failed(format!(
+                        "{name} is the name of someone who was removed, whose private memory is still here"
+                    ))
+                    .hint("choose another name, or add --returning if it is the same person"));
                 }
                 let has_had_access = earlier.is_some_and(|user| user.has_had_access);
                 let workspaces = caller.workspaces.iter().filter(|&one| *one == caller.workspace).cloned().collect();
@@ -177,6 +185,7 @@ impl Team {
                 if department.is_some() && department != user.department {
                     caller.must_manage()?;
                 }
+                let public = public.unwrap_or_else(|| self.agent(&user.name, &name).is_some_and(|known| known.public));
                 let here = Some(caller.workspace.as_str()).filter(|here| user.workspaces.iter().any(|one| one == here));
                 let theirs = Caller { public, ..self.member(&user.name, here)? };
                 if let Some(scope) = scope.filter(|&scope| !theirs.may_write_in(scope)) {
@@ -191,7 +200,11 @@ impl Team {
                 ("agent add", done)
             }
             TeamChange::RemoveAgent { name, person } => {
-                let person = self.in_charge_of(caller, person)?.name;
+                let person = self.named(caller, person)?.name;
+                // Once unknown, an agent with a shared audience would pass for a private one.
+                if person != caller.person && !caller.at_home {
+                    return Err(only_at_home("removing someone else's agent"));
+                }
                 let agent = self.agent(&person, &name).ok_or_else(|| missing("agent", &name))?.clone();
                 self.agents.retain(|other| *other != agent);
                 self.tokens.retain(|token| token.person != person || token.agent.as_ref() != Some(&agent.name));
@@ -253,13 +266,8 @@ impl Team {
         if person.is_none() && self.user(&name).is_ok() {
             return Ok((name, None));
         }
-        let (seen, is_open) = (self.as_seen_by(caller), person.is_none());
-        let only = || {
-            let mut alike = seen.agents.iter().filter(|agent| is_open && agent.name == name);
-            alike.next().filter(|_| alike.next().is_none())
-        };
-        let agent = seen.agent(&self.named(caller, person)?.name, &name).or_else(only).ok_or_else(|| {
-            Error::new(ErrorKind::NotFound, format!("there is no user `{name}`, and no one agent of that name"))
+        let agent = self.agent(&self.in_charge_of(caller, person)?.name, &name).ok_or_else(|| {
+            Error::new(ErrorKind::NotFound, format!("there is no user or agent `{name}`"))
                 .hint("add it first, or say whose agent it is with --for")
         })?;
         Ok((agent.person.clone(), Some(name)))

@@ -1,4 +1,4 @@
-//! Finds a model's files in the Hugging Face cache, and downloads what is missing. The only network code.
+//! Finds a model's files in the Hugging Face cache, and downloads what is missing.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -27,10 +27,29 @@ fn cache() -> PathBuf {
     variable("HF_HUB_CACHE").map_or_else(|| hub_home().join("hub"), PathBuf::from)
 }
 
+fn folder(manifest: &Manifest) -> PathBuf {
+    let repository = format!("models--{}", manifest.repository.replace('/', "--"));
+    cache().join(repository).join("snapshots").join(&manifest.revision)
+}
+
+/// False if a file has yet to be downloaded, and an error if one is damaged.
+pub fn is_cached_whole(manifest: &Manifest) -> Result<bool> {
+    let present =
+        manifest.files.iter().map(|file| (file, folder(manifest).join(&file.name))).filter(|(_, path)| path.exists());
+    Ok(present.map(|(file, path)| check_hash(file, &path)).collect::<Result<Vec<_>>>()?.len() == manifest.files.len())
+}
+
+fn check_hash(file: &PinnedFile, path: &Path) -> Result<()> {
+    if copy_hashed(File::open(path).doing(format!("read {}", path.display()))?, io::sink(), |_| ())? != file.sha256 {
+        return Err(Error::failed(format!("the model file {} is damaged", path.display()))
+            .hint("delete it, and it will be downloaded again"));
+    }
+    Ok(())
+}
+
 /// The folder that holds the model's verified files.
 pub fn fetch(manifest: &Manifest, progress: &DownloadProgress) -> Result<PathBuf> {
-    let repository = format!("models--{}", manifest.repository.replace('/', "--"));
-    let folder = cache().join(repository).join("snapshots").join(&manifest.revision);
+    let folder = folder(manifest);
     for file in &manifest.files {
         let path = folder.join(&file.name);
         if !path.exists() {
@@ -47,17 +66,13 @@ pub fn fetch(manifest: &Manifest, progress: &DownloadProgress) -> Result<PathBuf
 
 /// Hashing takes longer than a whole recall, so a marker remembers the file that passed.
 fn verify(file: &PinnedFile, path: &Path) -> Result<()> {
-    let reading = || format!("read {}", path.display());
-    let metadata = fs::metadata(path).doing(reading())?;
+    let metadata = fs::metadata(path).doing(format!("read {}", path.display()))?;
     let stamp = format!("{} {} {:?}", file.sha256, metadata.len(), metadata.modified()?);
     let marker = path.with_file_name(format!(".{}.verified", file.name));
     if fs::read_to_string(&marker).is_ok_and(|known| known == stamp) {
         return Ok(());
     }
-    if copy_hashed(File::open(path).doing(reading())?, io::sink(), |_| ())? != file.sha256 {
-        return Err(Error::failed(format!("the model file {} is damaged", path.display()))
-            .hint("delete it, and it will be downloaded again"));
-    }
+    check_hash(file, path)?;
     // A read-only cache is hashed at every start instead.
     let _ = fs::write(marker, stamp);
     Ok(())

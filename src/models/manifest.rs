@@ -64,13 +64,19 @@ impl Manifest {
         MANIFESTS.iter().find(|manifest| manifest.name == name).expect("the model is built in")
     }
 
+    pub fn searching() -> impl Iterator<Item = &'static Self> {
+        MANIFESTS.iter().filter(|manifest| manifest.search.is_some())
+    }
+
+    pub fn search_names() -> Vec<&'static str> {
+        Self::searching().map(|manifest| manifest.name.as_str()).collect()
+    }
+
     /// The search model that the config names.
     pub fn for_search(name: &str) -> Result<&'static Self> {
-        let choices = || MANIFESTS.iter().filter(|manifest| manifest.search.is_some());
-        choices().find(|manifest| manifest.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names: Vec<_> = choices().map(|manifest| manifest.name.as_str()).collect();
+        Self::searching().find(|manifest| manifest.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             Error::failed(format!("`{name}` is not a search model"))
-                .hint(format!("set `search_model` in config.toml to {}", names.join(" or ")))
+                .hint(format!("set `search_model` in config.toml to {}", Self::search_names().join(" or ")))
         })
     }
 }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use candle_core::{Device, Module, Tensor};
 use parking_lot::Mutex;
 
-pub use self::download::DownloadProgress;
+pub use self::download::{DownloadProgress, is_cached_whole};
 use self::encoder::Encoder;
 pub use self::encoder::Precision;
 use self::head::Head;
@@ -50,6 +50,12 @@ pub fn release_unused_memory() {
     mimalloc::collect(true);
 }
 
+/// Lets whatever else runs go before this thread. Elsewhere than on Linux, that would be the whole process.
+pub fn lower_priority() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 10);
+}
+
 impl Default for Models {
     fn default() -> Self {
         Self::new(Box::new(|_, _, _| ()), Precision::fastest())
@@ -76,6 +82,12 @@ impl Models {
         };
         *slot = Some((encoder.clone(), Instant::now()));
         Ok(encoder)
+    }
+
+    /// Fetches all that the jobs and searches may need.
+    pub fn download(&self, search_model: &Manifest) -> Result<()> {
+        let all = [search_model, Manifest::built_in(READER), Manifest::built_in(RERANKER)];
+        all.into_iter().try_for_each(|model| download::fetch(model, &self.progress).map(drop))
     }
 
     fn reader(&self) -> Result<Arc<Encoder>> {

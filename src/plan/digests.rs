@@ -3,18 +3,15 @@
 use super::Draft;
 use crate::error::Result;
 use crate::memory::{Caller, Card, Cause, Item, ItemId, Kind, Status};
-use crate::text::clauses::sentences;
-use crate::text::display::{clipped, counted};
-
-const LONGEST_SENTENCE: usize = 200;
+use crate::text::clauses::digest_line;
+use crate::text::display::counted;
 
 /// Makes `digest` stand for the originals, quoting the first of them that fit in `length`.
 fn fill(digest: &mut Item, originals: &[Item], length: usize) {
     let (mut lines, mut used) = (Vec::new(), 0);
     digest.sources.clear();
     for original in originals {
-        let first = sentences(&original.text).into_iter().next().unwrap_or_default();
-        let line = clipped(&original.text[first], LONGEST_SENTENCE);
+        let line = digest_line(&original.text);
         used += line.chars().count() + 1;
         if lines.is_empty() || used <= length + 1 {
             lines.push(line);

@@ -99,8 +99,12 @@ impl<'a> Draft<'a> {
     }
 
     /// The item that `from` links to. A link can come from an export, so none is followed to another audience.
+    pub fn linked_card(&self, from: &Card, id: ItemId) -> Option<Card> {
+        self.card(id).filter(|card| card.audience() == from.audience())
+    }
+
     pub fn linked(&mut self, from: &Card, id: ItemId) -> Result<Option<Item>> {
-        if self.card(id).is_some_and(|card| card.audience() == from.audience()) { self.find(id) } else { Ok(None) }
+        self.linked_card(from, id).map_or(Ok(None), |_| self.find(id))
     }
 
     pub fn get(&mut self, id: ItemId) -> Result<Item> {
@@ -189,7 +193,7 @@ impl<'a> Draft<'a> {
 
     /// Stores the plan as part of `operation`, or nothing if an item that it changes has changed meanwhile.
     pub fn commit(&mut self, writer: &Writer, operation: &mut Operation) -> Result<()> {
-        if self.planned.is_empty() && self.reflected.is_empty() && self.lines.is_empty() {
+        if self.planned.is_empty() && self.reflected.is_empty() && self.lines.is_empty() && operation.notice.is_none() {
             return Ok(());
         }
         let latest = self.engine.latest();

@@ -36,6 +36,11 @@ struct Relations {
 impl Draft<'_> {
     /// Returns the item that now stands for the statement, or `None` if the person has refused it before.
     pub fn take_in(&mut self, statement: Item, vector: &Vector, standing: Standing) -> Result<Option<ItemId>> {
+        let is_asked_anew =
+            |erased_at| standing == Standing::Ordered || (statement.explicit && statement.said_at() > erased_at);
+        if !self.engine.erased_at(statement.tombstone())?.is_none_or(is_asked_anew) {
+            return Ok(None);
+        }
         let Relations { mut same, mut rival } = self.relations(&statement, vector)?;
         if let Some(known) = same.as_mut().filter(|known| known.disputed && known.status.is_live())
             && let Some(latest) = self.reassert(known, &statement)?
@@ -109,7 +114,12 @@ impl Draft<'_> {
         let comparable = |card: &Card| {
             // What the person refused stays out of both layers.
             let same_layer = card.layer == ours.layer || card.status(now).is_refused();
-            card.shelf() == ours.shelf() && same_layer && card.id() != ours.id() && card.kind != Kind::Digest
+            let is_hidden = card.is_overheard && card.person != ours.person;
+            !is_hidden
+                && card.shelf() == ours.shelf()
+                && same_layer
+                && card.id() != ours.id()
+                && card.kind != Kind::Digest
         };
         let floor = if ours.layer == Layer::LongTerm { NEIGHBOUR_COSINE } else { REPEAT_COSINE };
         let near = self.nearest(vector, floor, 8 * LIVE_NEIGHBOURS, comparable)?;
@@ -160,7 +170,8 @@ impl Draft<'_> {
         let (mut latest, card) = (None, Card::of(known, 0, 0));
         for &id in known.disputed_by.iter().filter(|_| statement.sources.iter().any(Source::is_the_persons)) {
             let Some(mut rival) = self.linked(&card, id)? else { continue };
-            if rival.said_at() > statement.said_at() || !rival.proposes(Action::Replace) {
+            let is_hidden = Card::of(&rival, 0, 0).is_overheard && rival.person != statement.person;
+            if is_hidden || rival.said_at() > statement.said_at() || !rival.proposes(Action::Replace) {
                 continue;
             }
             rival.replaces.retain(|&older| older != known.id);
@@ -196,7 +207,7 @@ impl Draft<'_> {
             Status::Rejected | Status::Forgotten => statement.explicit && said_at > known.updated_at,
             _ if known.cause == Some(Cause::ByHand) => said_at > known.updated_at,
             Status::Superseded => {
-                let successor = known.replaced_by.and_then(|id| self.card(id));
+                let successor = known.replaced_by.and_then(|id| self.linked_card(&Card::of(known, 0, 0), id));
                 said_at > known.said_at() && successor.is_none_or(|card| card.said_at <= said_at.as_second())
             }
             _ => said_at > known.said_at(),

@@ -24,7 +24,9 @@ impl Draft<'_> {
         };
         if proposal.action == Action::Replace && verdict != Verdict::Accept {
             // Those of its predecessors that are already superseded stay its history.
-            item.replaces.retain(|&older| self.card(older).is_some_and(|card| !card.stands(self.instant())));
+            let card = Card::of(&item, 0, 0);
+            item.replaces
+                .retain(|&older| self.linked_card(&card, older).is_some_and(|card| !card.stands(self.instant())));
         }
         if verdict == Verdict::Reject {
             match (item.status, proposal.action) {

@@ -5,7 +5,7 @@ use similar::TextDiff;
 use super::{Identity, IdentityState, PatchDiff, PatchIdentity, RevertPatch, Serve, Session};
 use crate::engine::Writer;
 use crate::error::{Error, ErrorKind, Result};
-use crate::memory::{Notice, Patch, Signature, Status, checked_label, checked_name};
+use crate::memory::{Erasure, Notice, Patch, Signature, Status, checked_label, checked_name};
 use crate::plan::Draft;
 use crate::settings::{Home, read_text, write_atomically};
 
@@ -89,6 +89,7 @@ impl Serve for PatchIdentity {
 
 impl Serve for RevertPatch {
     fn serve(self, session: &Session) -> Result<Patch> {
+        let _no_job = session.service.runner.wait_for_turn();
         let writer = session.engine.writer();
         if let Some(done) = session.patch_of_earlier_attempt()? {
             return Ok(done);
@@ -100,6 +101,15 @@ impl Serve for RevertPatch {
                 .hint("promote its memory again to bring it back"));
         }
         let patch = patch.clone();
-        session.save(&writer, &patches, &patch).map(|()| patch)
+        session.save(&writer, &patches, &patch)?;
+        if session.engine.catalog().latest(patch.item).is_none() {
+            // Its memory was purged, and only the patch kept the words.
+            writer.erase(&Erasure {
+                at: session.engine.now().timestamp(),
+                patches: vec![(patch.number, patch.added.at)],
+                ..Erasure::default()
+            })?;
+        }
+        Ok(patch)
     }
 }

@@ -7,9 +7,7 @@ use crate::engine::Searchable;
 use crate::error::{Error, Result};
 use crate::memory::{Caller, LONGEST_MESSAGE, Message, Role, Said};
 use crate::text::secrets;
-use crate::text::words::fingerprint;
 
-const UUID_LENGTH: usize = 36;
 pub const MOST_MESSAGES_A_REQUEST: usize = 1000;
 
 impl Serve for Ingest {
@@ -22,14 +20,6 @@ impl Serve for Ingest {
             return Err(Error::usage(limit).hint("send less at a time"));
         }
         let (now, count) = (engine.now().timestamp(), self.messages.len());
-        // Ids repeat between files, so the text is part of what identifies a message.
-        let print = |said: &Said, at: Option<Timestamp>| {
-            let at = at.map(|at| at.as_second().to_string()).unwrap_or_default();
-            // A resumed session repeats earlier messages, with their UUIDs, under a new conversation id.
-            let conversation =
-                if said.message.len() >= UUID_LENGTH && !at.is_empty() { "" } else { &said.conversation };
-            fingerprint(&[&said.person, conversation, &said.message, &at, &said.text]) as i128 >> 1
-        };
         let stored = |Message { conversation, id: message, role, speaker, at: given, text, channel, project }| {
             let (masked, Caller { person, workspace, agent, public, .. }) =
                 (secrets::mask(&text).into_owned(), caller.clone());
@@ -50,13 +40,13 @@ impl Serve for Ingest {
                 channel,
                 project,
             };
-            (print(&said, given), is_masked, said)
+            (said.fingerprint(given), is_masked, said)
         };
         let mut messages: Vec<_> = self.messages.into_iter().map(stored).collect();
 
         let writer = engine.writer();
         // A message that came without a time is also known by the one that it got, which its export will have.
-        let both = |(first, _, said): &(i128, bool, Said)| [*first, print(said, Some(said.at))];
+        let both = |(first, _, said): &(i128, bool, Said)| [*first, said.fingerprint(Some(said.at))];
         let mut prints: Vec<_> = messages.iter().flat_map(both).collect();
         prints.dedup();
         let mut seen = engine.store.seen(&prints)?;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Check, Files, Health, Jobs, Pause, RunJobs, Serve, Session, Watch, You};
-use crate::error::Result;
+use super::{Check, Examine, Files, Health, Jobs, Pause, RunJobs, Serve, Session, Watch, You};
+use crate::error::{Error, Result};
 use crate::jobs::{JobStatus, Order, Report, named};
 use crate::memory::{Layer, Name, Status};
 
@@ -74,6 +74,17 @@ impl Serve for Check {
             agents: engine.items(by_agent.values())?.into_iter().filter_map(|item| item.agent).collect(),
             jobs: Jobs {}.serve(session)?,
         })
+    }
+}
+
+impl Serve for Examine {
+    fn serve(self, Session { engine, .. }: &Session) -> Result<()> {
+        engine.store.read_everything()?;
+        let unfinished = || {
+            Error::failed("a purge has not yet rewritten every file")
+                .hint("free some disk space, and restart the daemon")
+        };
+        engine.store.unfinished_erasures()?.map_or(Ok(()), |_| Err(unfinished()))
     }
 }
 

@@ -10,13 +10,14 @@ use crate::plan::Draft;
 const PAGE: usize = 500;
 
 impl Session<'_> {
-    /// Those that concern the caller, each counting only the changes that they may see.
+    /// Those that concern the caller, in any of their workspaces, each counting
+    /// only the changes that they may see.
     pub(super) fn visible_operations(&self, mut operations: Vec<Operation>) -> Result<Vec<Operation>> {
         if self.engine.team().is_alone() {
             return Ok(operations);
         }
         let ids: Vec<_> = operations.iter().map(|operation| operation.id).collect();
-        let (reader, mut counts) = (self.caller.reader(), HashMap::<_, u64>::new());
+        let (reader, mut counts) = (self.caller.reader_everywhere(), HashMap::<_, u64>::new());
         let (changed, catalog) = (self.engine.store.items_changed_by(&ids)?, self.engine.catalog());
         for (operation, _) in changed.iter().filter(|(_, id)| catalog.latest(*id).is_some_and(|card| reader.sees(card)))
         {
@@ -70,9 +71,9 @@ impl Session<'_> {
     fn check_undoable(&self, target: &Operation) -> Result<()> {
         let (id, action) = (target.id, &target.action);
         let (changed, reader) = (self.engine.store.items_changed_by(&[id])?, self.caller.reader_everywhere());
-        if changed.is_empty() {
+        if changed.is_empty() || target.notice.is_some() {
             return Err(Error::failed(format!("operation {id} ({action}) left no item that could be put back"))
-                .hint("changes to the team and the identity are reversed by their own commands"));
+                .hint("a purge is final, and the team and the identity have commands of their own"));
         }
         if self.service.runner.is_running(action) {
             return Err(Error::failed(format!("{action} is running")).hint("undo it once it has finished"));
@@ -105,7 +106,7 @@ impl Serve for Changes {
             };
             return Ok(patches.map(change).collect());
         }
-        let (revisions, reader) = (store.revisions_of_operation(operation.id)?, session.caller.reader());
+        let (revisions, reader) = (store.revisions_of_operation(operation.id)?, session.caller.reader_everywhere());
         let visible = revisions.iter().filter(|revision| reader.sees(&Card::of(&revision.item, 0, 0)));
         Ok(visible.map(|revision| Change::new(&revision.what, &revision.item)).collect())
     }

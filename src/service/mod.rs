@@ -7,6 +7,7 @@ mod jobs;
 mod log;
 mod origins;
 mod owner;
+mod purging;
 mod reading;
 mod replies;
 mod requests;
@@ -19,8 +20,10 @@ mod transfer;
 pub mod wire;
 mod writing;
 
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 pub use self::ingesting::MOST_MESSAGES_A_REQUEST;
@@ -30,7 +33,7 @@ pub use self::requests::*;
 pub use self::restore::restore;
 pub use self::server::Server;
 use crate::engine::Engine;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::{Progress, Runner};
 use crate::memory::{Agent, Caller, Card, Item, ItemId, Notice, Operation, Scope};
 use crate::plan::Draft;
@@ -60,6 +63,8 @@ pub struct Service {
     pub engine: Engine,
     pub runner: Runner,
     is_daemon: bool,
+    /// How many ids each person has claimed for an export, and not yet used.
+    claimed: Mutex<HashMap<String, usize>>,
 }
 
 /// One request's view of the service.
@@ -88,7 +93,13 @@ impl Service {
         let _model = (!matches!(request, Request::Watch(_))).then(|| self.engine.hold_search_model());
         let session = Session { service: self, engine: &self.engine, caller, request: id, retry, progress };
         let bug = |_| Err(Error::failed("the request ran into a bug").hint("the daemon's log has the details"));
-        catch_unwind(AssertUnwindSafe(|| request.serve(&session))).unwrap_or_else(bug)
+        catch_unwind(AssertUnwindSafe(|| request.serve(&session))).unwrap_or_else(bug).inspect_err(|error| {
+            if error.kind == ErrorKind::Failed
+                && let Err(error) = self.engine.mend()
+            {
+                tracing::error!(%error);
+            }
+        })
     }
 }
 
@@ -165,8 +176,9 @@ impl Session<'_> {
                 Err(Error::usage("this agent also talks to other people, so it has no personal memory")
                     .hint("leave out the scope"))
             }
-            Scope::Workspace if self.caller.workspaces.is_empty() => {
-                Err(Error::forbidden("you are in no workspace").hint("ask an admin for `dormouse workspace join`"))
+            Scope::Workspace if !self.caller.workspaces.contains(&self.caller.workspace) => {
+                Err(Error::forbidden(format!("{} is not a member of this workspace", self.caller.person))
+                    .hint("ask an admin for `dormouse workspace join`"))
             }
             _ => Err(Error::forbidden("a viewer cannot change shared memory").hint("ask an admin for another role")),
         }
@@ -182,6 +194,9 @@ impl Session<'_> {
                     .hint("leave out the agent, or add --scope"));
             }
             item.agent = Some(crate::memory::checked_name(&agent)?);
+        } else if item.agent.is_none() && scope == Scope::Agent && !self.engine.team().is_alone() {
+            return Err(Error::usage("no agent is named, so nobody else would see it")
+                .hint("name one of your own with --agent"));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Finds the items in a reply, so that their private origins are hidden in one place.
 //! A request whose reply is not listed here does not compile.
 
-use super::{Day, Detail, Health, IdentityState, Imported, Ingested, Learning, Listing, NewToken, Undone};
+use super::{Day, Detail, Health, IdentityState, Imported, Ingested, Learning, Listing, NewToken, Purged, Undone};
 use crate::jobs::{JobStatus, Report};
 use crate::memory::{Change, Item, ItemId, Operation, Patch, Reader, Record, Team};
 use crate::recall::{Briefing, Hit, Queue, Quote};
@@ -22,8 +22,8 @@ macro_rules! replies {
 }
 
 replies! {
-    without items: (), u64, String, (ItemId, bool), Change, Health, IdentityState, Imported, Ingested, JobStatus, NewToken,
-        Operation, Patch, Quote, Report, Team, Undone;
+    without items: (), u64, usize, String, (ItemId, bool), Change, Health, IdentityState, Imported, Ingested, JobStatus, NewToken,
+        Operation, Patch, Purged, Quote, Report, Team, Undone;
     with items: Briefing { items }, Day { notes }, Detail { item, predecessors }, Hit { item }, Learning { item },
         Listing { items }, super::transfer::Page { 0 }, Queue { items };
 }

@@ -63,7 +63,11 @@ impl Owner {
             engine.resume_search_model()?;
         }
         let first_news = engine.news(0, Duration::ZERO);
-        Ok(Self { service: Service { engine, runner: Runner::default(), is_daemon }, first_news, lock })
+        Ok(Self {
+            service: Service { engine, runner: Runner::default(), is_daemon, claimed: Default::default() },
+            first_news,
+            lock,
+        })
     }
 }
 

@@ -191,3 +191,12 @@ pub struct IdentityState {
     pub text: String,
     pub patches: Vec<Patch>,
 }
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Purged {
+    pub purged: Vec<ItemId>,
+    /// How many went with them.
+    pub messages: usize,
+    /// What still holds their words, each with what to do about it.
+    pub remains: Vec<String>,
+}

@@ -147,6 +147,7 @@ requests! {
     } -> Item;
     Anyone: Amend { id: ItemId, edit: Edit, if_version: Option<u32>, #[serde(default)] asked: bool } -> Item;
     Anyone: Apply { verb: Verb, ids: Vec<ItemId>, #[serde(default)] asked: bool } -> Vec<Item>;
+    People: Purge { ids: Vec<ItemId>, #[serde(default)] dry_run: bool } -> Purged;
     People: Share { id: ItemId, scope: Scope, agent: Option<String> } -> Item;
 
     Anyone: Ingest { messages: Vec<Message>, #[serde(default)] dry_run: bool, #[serde(default)] reflected: bool } -> Ingested;
@@ -157,8 +158,8 @@ requests! {
     People: ExportItems { after: u64 } -> Page;
     /// For each id and creation time in an export: its id here, and whether it has yet to be restored.
     People: ClaimIds { items: Vec<(ItemId, Timestamp)>, dry_run: bool } -> Vec<(ItemId, bool)>;
-    /// Each item under its claimed id, beside its id in the export.
-    People: RestoreItems { items: Vec<(ItemId, Item, Usage)> } -> ();
+    /// Each item under its claimed id, beside its id in the export. Answers how many had to be made personal.
+    People: RestoreItems { items: Vec<(ItemId, Item, Usage)> } -> usize;
 
     /// Most recently said first.
     Anyone: List { #[serde(default)] filter: Filter, limit: Option<usize> } -> Listing;
@@ -187,6 +188,8 @@ requests! {
     People: Jobs {} -> Vec<JobStatus>;
     Admins: Pause { name: String, paused: bool } -> ();
     People: Check {} -> Health;
+    /// Reads the whole store.
+    Admins: Examine {} -> ();
     /// Answers once the news is no longer `seen`, or after a while.
     People: Watch { seen: u64 } -> u64;
 

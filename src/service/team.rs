@@ -5,7 +5,7 @@ use crate::error::{Doing, Error, Result};
 use crate::memory::{Notice, Team, Token};
 
 impl Session<'_> {
-    fn change_team(&self, change: impl FnOnce(&mut Team) -> Result<(&'static str, String)>) -> Result<()> {
+    pub(super) fn change_team(&self, change: impl FnOnce(&mut Team) -> Result<(&'static str, String)>) -> Result<()> {
         let writer = self.engine.writer();
         let mut team = Team::clone(&self.engine.team());
         let (action, reason) = change(&mut team)?;

@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
-
 use super::{ClaimIds, ExportItems, ExportMessages, RestoreItems, Serve, Session};
-use crate::error::Result;
-use crate::memory::{Edit, Item, ItemId, Message, Record, Said, Scope};
+use crate::error::{Error, Result};
+use crate::memory::{Edit, Item, ItemId, Message, Origin, Record, Said, Scope, TeamChange, checked_name};
 use crate::plan::Draft;
-use crate::text::words::{hash, short_fingerprint};
+use crate::text::words::short_fingerprint;
 
 const PAGE: u64 = 5000;
+const MOST_CLAIMS: usize = 200_000;
 
 /// Some records, and where the next page starts.
 pub type Page = (Vec<Record>, Option<u64>);
@@ -43,22 +42,52 @@ impl Serve for ExportItems {
     }
 }
 
-/// Restored items are remembered like the lines of one file, by the moment at which each was first created.
-fn origin(id: ItemId, created_at: Timestamp) -> u64 {
-    hash(&format!("{id} {created_at}"))
-}
-
 impl Session<'_> {
-    /// Makes an exported item the caller's. It never reaches more people than it did, or than they may write for.
-    fn take_over(&self, item: &mut Item) {
-        let writer = self.engine.team().author(&self.caller.person, &item.workspace);
-        let writer = if item.scope == Scope::Workspace { &writer } else { &self.caller };
-        if !writer.may_write_in(item.scope) {
-            item.set_scope(Scope::Personal, writer);
+    /// Gives an exported item an author here. Returns whether it had to be made personal, since it may reach neither
+    /// more people than it did nor more than the caller may write for.
+    fn take_over(&self, item: &mut Item) -> bool {
+        let (team, caller) = (self.engine.team(), &self.caller);
+        let may_stay = match item.scope {
+            Scope::Workspace if caller.at_home => team.workspaces.contains(&item.workspace),
+            Scope::Workspace => team.author(&caller.person, &item.workspace).may_write_in(item.scope),
+            scope => caller.may_write_in(scope),
+        };
+        if !may_stay {
+            item.set_scope(Scope::Personal, caller);
         }
-        item.person = self.caller.person.clone();
+        if !(caller.at_home && item.scope.is_shared() && team.user(&item.person).is_ok()) {
+            item.person = caller.person.clone();
+        }
+        !may_stay
     }
 
+    /// The home's owner gets back the workspaces of an export.
+    fn add_workspaces<'a>(&self, items: impl Iterator<Item = &'a Item>) -> Result<()> {
+        for item in items.filter(|item| self.caller.at_home && item.scope == Scope::Workspace) {
+            if !self.engine.team().workspaces.contains(&item.workspace)
+                && checked_name(&item.workspace).as_ref() == Ok(&item.workspace)
+            {
+                self.change_team(|team| {
+                    team.change(&self.caller, TeamChange::AddWorkspace { name: item.workspace.clone() })
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An id takes room in the index whether or not it is used.
+    fn count_claims(&self, change: isize) -> Result<()> {
+        let mut claimed = self.service.claimed.lock();
+        let open = claimed.entry(self.caller.person.clone()).or_default();
+        if open.saturating_add_signed(change) > MOST_CLAIMS && !self.caller.at_home {
+            return Err(Error::usage(format!("an export sent to a server has at most {MOST_CLAIMS} new items"))
+                .hint("ingest it on the server itself"));
+        }
+        *open = open.saturating_add_signed(change);
+        Ok(())
+    }
+
+    /// Restored items are remembered like the lines of one file.
     fn exports(&self) -> u64 {
         short_fingerprint(&[&self.caller.person])
     }
@@ -72,11 +101,18 @@ impl Serve for ClaimIds {
         let claim = |(id, created_at)| {
             let is_visible = draft.card(id).is_some_and(|card| reader.sees(&card));
             let is_original = is_visible && draft.find(id)?.is_some_and(|ours| ours.created_at == created_at);
-            let copy = restored.get(&origin(id, created_at)).copied().filter(|&copy| draft.card(copy).is_some());
+            let origin = Origin(id, created_at).tombstone();
+            if engine.erased_at(origin)?.is_some() {
+                return Ok((ItemId(0), false));
+            }
+            let copy = restored.get(&origin).copied().filter(|&copy| copy == ItemId(0) || draft.card(copy).is_some());
             Ok(match is_original.then_some(id).or(copy) {
                 Some(known) => (known, false),
                 None if self.dry_run => (id, true),
-                None => (if session.caller.at_home { engine.claim_id(id) } else { engine.new_id() }, true),
+                None => {
+                    session.count_claims(1)?;
+                    (if session.caller.at_home { engine.claim_id(id) } else { engine.new_id() }, true)
+                }
             })
         };
         self.items.iter().copied().map(claim).collect()
@@ -84,8 +120,9 @@ impl Serve for ClaimIds {
 }
 
 impl Serve for RestoreItems {
-    fn serve(self, session: &Session) -> Result<()> {
-        let mut uses = Vec::new();
+    fn serve(self, session: &Session) -> Result<usize> {
+        let (mut uses, mut made_personal) = (Vec::new(), 0);
+        session.add_workspaces(self.items.iter().map(|(_, item, _)| item))?;
         session.command("ingest", "of an export", |draft| {
             draft.lines.file = session.exports();
             for (old, mut item, usage) in self.items {
@@ -99,13 +136,21 @@ impl Serve for RestoreItems {
                 };
                 item.apply(&words, &draft.now)?;
                 item.expires_at = expires_at;
-                session.take_over(&mut item);
-                draft.lines.added.push((origin(old, item.created_at), item.id));
+                made_personal += usize::from(session.take_over(&mut item));
+                let is_erased = session.engine.erased_at(item.tombstone())?.is_some_and(|at| item.said_at() <= at);
+                draft
+                    .lines
+                    .added
+                    .push((Origin(old, item.created_at).tombstone(), if is_erased { ItemId(0) } else { item.id }));
+                if is_erased {
+                    continue;
+                }
                 uses.push((item.id, usage));
                 draft.adopt(item)?;
             }
             Ok(Vec::new())
         })?;
-        session.engine.restore_usage(&uses)
+        session.count_claims(-(uses.len() as isize))?;
+        session.engine.restore_usage(&uses).map(|()| made_personal)
     }
 }

@@ -35,7 +35,11 @@ impl Session<'_> {
     }
 
     fn propose(&self, draft: &mut Draft, mut item: Item, proposal: Proposal) -> Result<ItemId> {
-        if !item.stands() || item.proposal.as_ref().is_some_and(|waiting| waiting.action != proposal.action) {
+        // On a shared item, the change that waits may be a teammate's.
+        let is_in_the_way = |waiting: &Proposal| {
+            waiting.action != proposal.action || (item.scope.is_shared() && waiting.edit != proposal.edit)
+        };
+        if !item.stands() || item.proposal.as_ref().is_some_and(is_in_the_way) {
             return Err(Error::failed(format!("{} is not active, or already waits for review", item.id))
                 .hint("ask the person to look at it in `dormouse console`"));
         }
@@ -139,6 +143,10 @@ impl Serve for Amend {
                 && item.end().is_none_or(|end| end > draft.instant())
             {
                 item.set_status(Status::Active, "its date was moved");
+            }
+            // Accepting a wording that was proposed for the old text would undo this edit unseen.
+            if item.text != before.text && item.proposed_text().is_some() {
+                item.proposal = None;
             }
             draft.follow_stand_in(&item)?;
             Ok(vec![draft.put(item, "edited")?])

@@ -13,6 +13,11 @@ pub struct Home {
     pub data: PathBuf,
 }
 
+/// None if the folder cannot be read.
+pub fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 impl Home {
     /// One directory for everything, or else the XDG ones.
     pub fn locate(chosen: Option<&Path>) -> Result<Self> {
@@ -20,11 +25,18 @@ impl Home {
             let folder = std::path::absolute(folder)?;
             return Ok(Self { config: folder.clone(), data: folder });
         }
-        let xdg = |variable: &str, usual: &str| {
-            let set = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-            set.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(usual)).join("dormouse")
-        };
+        let xdg = |variable, usual| Self::xdg(variable, usual).join("dormouse");
         Ok(Self { config: xdg("XDG_CONFIG_HOME", ".config"), data: xdg("XDG_DATA_HOME", ".local/share") })
+    }
+
+    pub fn xdg(variable: &str, usual: &str) -> PathBuf {
+        let set = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+        set.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(usual))
+    }
+
+    /// The one directory, if the user named one.
+    pub fn chosen(&self) -> Option<&Path> {
+        (self.config == self.data).then_some(&self.data)
     }
 
     /// Makes the folder if need be, for its user alone.
@@ -68,6 +80,41 @@ impl Home {
 
     pub fn backups_folder(&self) -> PathBuf {
         self.data.join("backups")
+    }
+
+    pub fn backup_number(backup: &Path) -> Option<u64> {
+        backup
+            .file_name()?
+            .to_str()?
+            .strip_suffix(".duckdb")?
+            .split_once("-of-")?
+            .0
+            .strip_prefix("backup-")?
+            .parse()
+            .ok()
+    }
+
+    /// Oldest first.
+    pub fn backups(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<_> =
+            files_in(&self.backups_folder()).filter(|path| Self::backup_number(path).is_some()).collect();
+        paths.sort_by_key(|path| Self::backup_number(path));
+        paths
+    }
+
+    /// The backups, and the copies that restoring and upgrading leave.
+    pub fn copies_of_store(&self) -> Vec<PathBuf> {
+        let is_copy = |name: &str| {
+            name.ends_with(".duckdb")
+                && ["before-restore-", "dormouse.format-"].iter().any(|start| name.starts_with(start))
+        };
+        let left =
+            files_in(&self.data).filter(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_copy));
+        left.chain(self.backups()).collect()
+    }
+
+    pub fn ledger_file(&self) -> PathBuf {
+        self.data.join("kept-out.jsonl")
     }
 
     /// Beside the data rather than in XDG_RUNTIME_DIR, which cron does not set.

@@ -6,7 +6,7 @@ use std::path::Path;
 use croner::Cron;
 use serde::Deserialize;
 
-use super::{overlaid, parsed, read_text};
+use super::{files_in, overlaid, parsed, read_text};
 use crate::error::{Error, Result};
 
 #[derive(Clone)]
@@ -68,7 +68,7 @@ macro_rules! tasks {
 tasks! {
     Reflect "reflect" { quiet_minutes: u32, keep_above: f32 }
     Promote "promote" { days_said: u32, days_recalled: u32, days_named: u32, name_window_days: u32, times_for_core: u32 }
-    Expire "expire" { lapse_days: u32 }
+    Expire "expire" { lapse_days: u32, keep_conversations_days: u32 }
     Compress "compress" { unused_days: u32, related_above: f32, digest_length: usize }
     Backup "backup" { copies: usize }
 }
@@ -90,7 +90,7 @@ fn schedule(path: &Path, text: &str) -> Result<Option<Cron>> {
 pub fn load(folder: &Path) -> Result<Vec<Job>> {
     let mut files: BTreeMap<_, _> =
         Task::NAMES.iter().map(|name| (name.to_string(), folder.join(name).with_extension("toml"))).collect();
-    for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+    for path in files_in(folder) {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) && !name.starts_with('.') {
             files.insert(name, path);

@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-pub use self::home::Home;
+pub use self::home::{Home, files_in};
 pub use self::jobs::{Backup, Compress, Expire, Job, Promote, Reflect, Task};
 use crate::error::{Doing, Error, Result};
 use crate::memory::Policy;

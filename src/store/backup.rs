@@ -1,70 +1,133 @@
-//! Verified copies of the store.
+//! Verified copies of the store: backups, and the fresh file that sheds deleted bytes.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
 
 use duckdb::Connection;
+use tempfile::TempDir;
 
-use super::{Store, engine_config, renew_identity};
+use super::connections::connect;
+use super::{Store, renew_identity};
 use crate::error::{Doing, Error, Result};
+use crate::settings::files_in;
 
-const CONTENTS: &str = "SELECT (SELECT count(*) || ':' || coalesce(sum(length(state)), 0) FROM revisions) || ' '
-    || (SELECT count(*) || ':' || coalesce(sum(length(text)), 0) FROM wordings) || ' '
-    || (SELECT count(*) || ':' || coalesce(sum(length(text)), 0) FROM messages)";
+const UNFINISHED: &str = ".dormouse-unfinished-";
+const CONTENTS: &str = "SELECT concat_ws(' ',
+    (SELECT count(*) || ':' || coalesce(sum(length(state)), 0) FROM revisions),
+    (SELECT count(*) || ':' || coalesce(sum(length(text)), 0) FROM wordings),
+    (SELECT count(*) || ':' || coalesce(sum(length(text)), 0) FROM messages),
+    (SELECT count(*) || ':' || coalesce(sum(length(reason)), 0) FROM operations),
+    (SELECT count(*) || ':' || coalesce(sum(octet_length(vector)), 0) FROM vectors))";
 
 /// Reads all the text, so that a damaged block shows.
 fn contents(connection: &Connection) -> Result<String> {
     Ok(connection.query_row(CONTENTS, [], |row| row.get(0))?)
 }
 
-impl Store {
-    /// DuckDB makes the copy itself: opening its file by other means would drop its lock.
-    pub fn back_up(&self, path: &Path) -> Result<()> {
-        let copied = || -> Result<()> {
-            let folder = tempfile::tempdir_in(path.parent().unwrap_or(path))?;
-            let copy = folder.path().join("copy.duckdb");
-            let expected = {
-                let writer = self.writer.lock();
-                let name: String = writer.query_row("SELECT current_database()", [], |row| row.get(0))?;
-                writer
-                    .execute_batch(&format!("ATTACH '{}' AS duplicate", copy.to_string_lossy().replace('\'', "''")))?;
-                let copied = writer.execute_batch(&format!("COPY FROM DATABASE \"{name}\" TO duplicate"));
-                writer.execute_batch("DETACH duplicate")?;
-                copied?;
-                contents(&writer)?
-            };
-            if seal(&copy)? != expected {
-                return Err(Error::failed("the copy differs from the store"));
-            }
-            Ok(fs::rename(copy, path)?)
-        };
-        copied().doing(format!("write the backup {}", path.display()))
-    }
+/// A folder in which to build a file before it is renamed to `path`.
+pub(super) fn workshop(path: &Path) -> Result<TempDir> {
+    Ok(tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(path.parent().unwrap_or(path))?)
+}
 
-    /// Puts a backup in the store's place, and moves what was there to `aside`. The store must be closed.
-    pub fn restore(backup: &Path, path: &Path, aside: &Path) -> Result<()> {
-        let folder = tempfile::tempdir_in(path.parent().unwrap_or(path))?;
-        let copy = folder.path().join("copy.duckdb");
-        fs::copy(backup, &copy)
-            .map_err(Error::from)
-            .and_then(|_| seal(&copy))
-            .doing(format!("read {}", backup.display()))?;
-        for (from, to) in
-            [(path.with_added_extension("wal"), aside.with_added_extension("wal")), (path.into(), aside.into())]
-        {
-            if from.exists() {
-                fs::rename(from, to)?;
-            }
+/// Removes the copies that a killed process was making. The caller must hold the home's lock.
+pub fn sweep(folder: &Path) {
+    for path in files_in(folder) {
+        if path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(UNFINISHED)) {
+            let _ = fs::remove_dir_all(path);
         }
-        Ok(fs::rename(copy, path)?)
     }
 }
 
-/// Checks a copy, and gives it an identity of its own, so that no index of the original is taken for its.
-fn seal(copy: &Path) -> Result<String> {
-    let connection = Connection::open_with_flags(copy, engine_config()?)?;
-    let found = contents(&connection)?;
-    renew_identity(&connection)?;
-    connection.close().map_err(|(_, error)| error)?;
-    Ok(found)
+/// A rename that survives a power cut.
+pub(super) fn put_in_place(from: &Path, to: &Path) -> Result<()> {
+    File::open(from)?.sync_all()?;
+    fs::rename(from, to)?;
+    Ok(File::open(to.parent().unwrap_or(to))?.sync_all()?)
+}
+
+/// DuckDB makes the copy itself: opening its file by other means would drop its lock.
+/// Returns the contents that the copy should have.
+fn copy_to(writer: &Connection, copy: &Path) -> Result<String> {
+    let name: String = writer.query_row("SELECT current_database()", [], |row| row.get(0))?;
+    writer.execute_batch(&format!("ATTACH '{}' AS duplicate", copy.to_string_lossy().replace('\'', "''")))?;
+    let copied = writer.execute_batch(&format!("COPY FROM DATABASE \"{}\" TO duplicate", name.replace('"', "\"\"")));
+    let detached = writer.execute_batch("DETACH duplicate");
+    copied.and(detached)?;
+    contents(writer)
+}
+
+fn verify(copy: &Connection, expected: &str) -> Result<()> {
+    if contents(copy)? == expected { Ok(()) } else { Err(Error::failed("the copy differs from the store")) }
+}
+
+impl Store {
+    pub fn read_everything(&self) -> Result<()> {
+        self.read(contents).map(drop)
+    }
+
+    pub fn back_up(&self, path: &Path) -> Result<()> {
+        let copied = || -> Result<()> {
+            let folder = workshop(path)?;
+            let copy = folder.path().join("copy.duckdb");
+            let expected = copy_to(&*self.connections.writer()?, &copy)?;
+            let connection = connect(&copy)?;
+            verify(&connection, &expected)?;
+            // No index of the original must be taken for the copy's.
+            renew_identity(&connection)?;
+            connection.execute_batch("CHECKPOINT")?;
+            drop(connection);
+            put_in_place(&copy, path)
+        };
+        copied()
+            .doing(format!("write the backup {}", path.display()))
+            .map_err(|error| error.hint("check the disk's space"))
+    }
+
+    /// Replaces the file with a copy of its live rows, since DuckDB leaves deleted ones in it.
+    pub fn rewrite(&self) -> Result<()> {
+        let path = &self.connections.path;
+        let rewritten = || {
+            let folder = workshop(path)?;
+            let copy = folder.path().join("copy.duckdb");
+            let make_copy = |writer: Option<&Connection>| {
+                let writer = writer.ok_or_else(|| Error::failed("it is closed"))?;
+                // With the log empty, either file is whole without it.
+                writer.execute_batch("CHECKPOINT")?;
+                let expected = copy_to(writer, &copy)?;
+                verify(&connect(&copy)?, &expected)
+            };
+            self.connections.reopen(make_copy, || {
+                let log = path.with_added_extension("wal");
+                log.exists().then(|| fs::remove_file(log)).transpose()?;
+                put_in_place(&copy, path)
+            })
+        };
+        rewritten().doing(format!("rewrite {}", path.display()))
+    }
+
+    /// Puts a backup in the store's place, once `prepare` has had it, and moves what was there to `aside`.
+    /// The store must be closed.
+    pub fn restore(backup: &Path, path: &Path, aside: &Path, prepare: impl FnOnce(&Store) -> Result<()>) -> Result<()> {
+        let folder = workshop(path)?;
+        let copy = folder.path().join("copy.duckdb");
+        let opened = || {
+            fs::copy(backup, &copy)?;
+            fs::set_permissions(&copy, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+            let store = Store::open(&copy)?;
+            store.read_everything().map(|()| store)
+        };
+        let unreadable = |error: Error| error.hint("nothing was changed; `dormouse backup list` shows the others");
+        let store = opened().doing(format!("read {}", backup.display())).map_err(unreadable)?;
+        prepare(&store)?;
+        store.write(renew_identity)?;
+        store.rewrite()?;
+        drop(store);
+        // By a link, so that a crash never leaves the home without a store.
+        if path.exists() {
+            fs::hard_link(path, aside).or_else(|_| fs::copy(path, aside).map(drop))?;
+        }
+        let log = path.with_added_extension("wal");
+        log.exists().then(|| fs::rename(log, aside.with_added_extension("wal"))).transpose()?;
+        put_in_place(&copy, path)
+    }
 }

@@ -47,6 +47,10 @@ pub(super) fn record(connection: &Connection, operation: &Operation, is_new: boo
 }
 
 impl Store {
+    pub fn log(&self, operation: &Operation) -> Result<()> {
+        self.write(|connection| record(connection, operation, true))
+    }
+
     pub fn operations_by_id(&self, ids: &[u64]) -> Result<Vec<Operation>> {
         if ids.is_empty() {
             return Ok(Vec::new());

@@ -96,6 +96,31 @@ impl Store {
         )
     }
 
+    pub fn messages_said_at(&self, times: &[Timestamp]) -> Result<Vec<Said>> {
+        let mut times: Vec<_> = times.iter().map(|at| at.as_microsecond()).collect();
+        times.sort_unstable();
+        times.dedup();
+        let some = |times| {
+            self.rows(&format!("SELECT {COLUMNS} FROM messages WHERE said_at IN ({})", listed(times)), [], said)
+        };
+        Ok(times.chunks(MOST_LOOKUPS).map(some).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    pub fn messages_containing(&self, person: &str, words: &str) -> Result<Vec<Said>> {
+        let sql = format!("SELECT {COLUMNS} FROM messages WHERE person = ? AND contains(lower(text), lower(?))");
+        self.rows(&sql, [person, words], said)
+    }
+
+    /// The keys of the messages from before a time, but for those in a conversation that reflection has yet to read.
+    pub fn messages_before(&self, time: Timestamp) -> Result<Vec<u64>> {
+        let sql = format!(
+            "SELECT key FROM messages ANTI JOIN
+               (SELECT person, conversation FROM messages WHERE role = 'user' AND said_at < $1 AND key NOT IN ({READ}))
+             USING (person, conversation) WHERE said_at < $1 ORDER BY key"
+        );
+        self.rows(&sql, [time.as_microsecond()], |row| Ok(row.get(0)?))
+    }
+
     pub fn message_count(&self, person: &str) -> Result<u64> {
         Ok(self.rows("SELECT count(*) FROM messages WHERE person = ?", [person], |row| Ok(row.get(0)?))?[0])
     }

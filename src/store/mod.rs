@@ -1,6 +1,8 @@
-//! The DuckDB file, and the only SQL. One connection writes; readers take their own from a pool.
+//! The DuckDB file, and the only SQL.
 
 mod backup;
+mod connections;
+mod erasing;
 mod lines;
 mod log;
 mod messages;
@@ -14,10 +16,11 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::Path;
 
-use duckdb::{Config, Connection, OptionalExt, Params, Row, params};
+use duckdb::{Connection, OptionalExt, Params, Row, params};
 use jiff::Timestamp;
-use parking_lot::Mutex;
 
+pub use self::backup::sweep;
+use self::connections::{Connections, connect};
 pub use self::lines::LineChanges;
 pub use self::messages::Unread;
 pub use self::revisions::{Commit, Wording};
@@ -31,13 +34,8 @@ const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
 /// Above this many keys, one scan is faster than a lookup of each.
 const MOST_LOOKUPS: usize = 1000;
 
-const MOST_MEMORY: &str = "1GB";
-
 pub struct Store {
-    writer: Mutex<Connection>,
-    /// Never queried, so a new reader can be cloned from it during a write.
-    spare: Mutex<Connection>,
-    readers: Mutex<Vec<Connection>>,
+    connections: Connections,
     /// Tells this store's index files from another's.
     pub identity: u64,
 }
@@ -51,39 +49,59 @@ pub struct Latest {
     pub message: u64,
 }
 
-fn engine_config() -> Result<Config> {
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
-    Ok(Config::default().enable_autoload_extension(false)?.max_memory(MOST_MEMORY)?.threads(threads as i64)?)
-}
-
 impl Store {
-    /// The caller must hold the home's lock.
+    /// Creates or migrates it if need be. The caller must hold the home's lock.
     pub fn open(path: &Path) -> Result<Self> {
-        let opened = || -> Result<Self> {
-            if !path.exists() {
-                create(path)?;
-            }
-            let connection = Connection::open_with_flags(path, engine_config()?)?;
-            let spare = Mutex::new(connection.try_clone()?);
-            Ok(Self { writer: Mutex::new(connection), spare, readers: Mutex::default(), identity: 0 })
-        };
-        let damaged = |error: Error| {
-            error.hint("check the disk's space and permissions; if the file is damaged, run `dormouse backup restore`")
-        };
-        let mut store = opened().doing(format!("open the store {}", path.display())).map_err(damaged)?;
+        if !path.exists() {
+            create(path).doing(format!("create {}", path.display())).map_err(damaged)?;
+        }
+        Self::open_as(path, MIGRATIONS)
+    }
+
+    fn open_as(path: &Path, steps: &[&str]) -> Result<Self> {
+        let (store, format) = Self::open_any(path, steps)?;
+        if format < steps.len() {
+            store.back_up(&path.with_extension(format!("format-{format}.duckdb")))?;
+            migrate(&mut *store.connections.writer()?, steps, format).doing("upgrade the store")?;
+        }
+        Ok(store)
+    }
+
+    /// For a copy, which must keep its format.
+    pub fn open_unchanged(path: &Path) -> Result<Self> {
+        let (store, format) = Self::open_any(path, MIGRATIONS)?;
+        if format == MIGRATIONS.len() {
+            Ok(store)
+        } else {
+            Err(Error::failed(format!("it has the older format {format}")))
+        }
+    }
+
+    fn open_any(path: &Path, steps: &[&str]) -> Result<(Self, usize)> {
+        let connections =
+            Connections::open(path).doing(format!("open the store {}", path.display())).map_err(damaged)?;
+        let store = Self { connections, identity: 0 };
         let number = |name| -> Result<u64> { Ok(store.setting(name)?.unwrap_or_default().parse()?) };
-        let (format, identity) = (|| Ok((number("format")?, number("identity")?)))()
-            .map_err(|_: Error| damaged(Error::failed(format!("{} is not a Dormouse store", path.display()))))?;
-        if format as usize > MIGRATIONS.len() {
-            let message = format!("the store has format {format}, and this version reads up to {}", MIGRATIONS.len());
+        let (format, identity) = (|| Ok((number("format")? as usize, number("identity")?)))().map_err(|_: Error| {
+            damaged(Error::failed(format!("{} is damaged, or no Dormouse store", path.display())))
+        })?;
+        if format > steps.len() {
+            let message = format!("the store has format {format}, and this version reads up to {}", steps.len());
             return Err(Error::failed(message).hint("upgrade Dormouse; the store has not been changed"));
         }
-        if (format as usize) < MIGRATIONS.len() {
-            store.back_up(&path.with_extension(format!("format-{format}.duckdb")))?;
-            migrate(store.writer.get_mut(), format as usize)?;
-        }
-        store.identity = identity;
-        Ok(store)
+        Ok((Self { identity, ..store }, format))
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.read(|connection| Ok(connection.execute_batch("SELECT 1")?)).is_ok()
+    }
+
+    pub fn reopen(&self) -> Result<()> {
+        self.connections.reopen(|_| Ok(()), || Ok(()))
+    }
+
+    pub fn shrink(&self) -> Result<()> {
+        self.connections.shrink()
     }
 
     pub fn setting(&self, name: &str) -> Result<Option<String>> {
@@ -93,15 +111,6 @@ impl Store {
 
     pub fn set_setting(&self, name: &str, value: &str) -> Result<()> {
         self.write(|connection| set_setting(connection, name, value))
-    }
-
-    /// Makes DuckDB give up the blocks that it has cached, which it otherwise keeps up to its limit.
-    pub fn shrink(&self) -> Result<()> {
-        let writer = self.writer.lock();
-        writer.execute_batch("CHECKPOINT")?;
-        // It refuses a limit below what it cannot give up, but only after giving up the rest.
-        let _ = writer.execute_batch("SET max_memory = '0B'");
-        Ok(writer.execute_batch(&format!("SET max_memory = '{MOST_MEMORY}'"))?)
     }
 
     pub fn latest(&self) -> Result<Latest> {
@@ -115,17 +124,14 @@ impl Store {
     }
 
     fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let idle = self.readers.lock().pop();
-        let connection = idle.map_or_else(|| self.spare.lock().try_clone(), Ok)?;
-        let result = work(&connection);
-        self.readers.lock().push(connection);
-        result.doing("read the store")
+        let hinted = |error: Error| if error.hint.is_some() { error } else { damaged(error) };
+        self.connections.read(work).doing("read the store").map_err(hinted)
     }
 
     /// Runs `work` in one transaction, which is on disk when this returns.
     fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let committed = || -> Result<T> {
-            let mut writer = self.writer.lock();
+            let mut writer = self.connections.writer()?;
             let transaction = writer.transaction()?;
             let result = work(&transaction)?;
             transaction.commit()?;
@@ -133,7 +139,7 @@ impl Store {
         };
         committed()
             .doing("write to the store")
-            .map_err(|error| error.hint("nothing was changed; check the disk's space"))
+            .map_err(|error| error.hint("nothing that was stored is lost; check the disk's space, and try again"))
     }
 
     fn each(&self, sql: &str, values: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
@@ -170,21 +176,26 @@ impl Store {
     }
 }
 
-/// Builds the store beside its place and renames it, so that a crash never leaves half a schema.
-fn create(path: &Path) -> Result<()> {
-    let folder = tempfile::tempdir_in(path.parent().unwrap_or(path))?;
-    let unfinished = folder.path().join("new.duckdb");
-    let mut connection = Connection::open_with_flags(&unfinished, engine_config()?)?;
-    migrate(&mut connection, 0)?;
-    renew_identity(&connection)?;
-    connection.close().map_err(|(_, error)| error)?;
-    Ok(std::fs::rename(unfinished, path)?)
+fn damaged(error: Error) -> Error {
+    error.hint("check the disk's space and permissions; if the file is damaged, run `dormouse backup restore`")
 }
 
-fn migrate(connection: &mut Connection, from: usize) -> Result<()> {
+/// Builds the store beside its place and renames it, so that a crash never leaves half a schema.
+fn create(path: &Path) -> Result<()> {
+    let folder = backup::workshop(path)?;
+    let unfinished = folder.path().join("new.duckdb");
+    let mut connection = connect(&unfinished)?;
+    migrate(&mut connection, MIGRATIONS, 0)?;
+    renew_identity(&connection)?;
+    connection.execute_batch("CHECKPOINT")?;
+    drop(connection);
+    backup::put_in_place(&unfinished, path)
+}
+
+fn migrate(connection: &mut Connection, steps: &[&str], from: usize) -> Result<()> {
     let transaction = connection.transaction()?;
-    MIGRATIONS[from..].iter().try_for_each(|step| transaction.execute_batch(step))?;
-    set_setting(&transaction, "format", &MIGRATIONS.len().to_string())?;
+    steps[from..].iter().try_for_each(|step| transaction.execute_batch(step))?;
+    set_setting(&transaction, "format", &steps.len().to_string())?;
     transaction.commit()?;
     Ok(connection.execute_batch("CHECKPOINT")?)
 }
@@ -221,4 +232,26 @@ fn listed<N: Into<i128> + Display>(numbers: &[N]) -> String {
 
 fn instant(row: &Row, column: usize) -> Result<Timestamp> {
     Ok(Timestamp::from_microsecond(row.get(column)?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_migration_backs_up_first_and_one_that_fails_changes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("store.duckdb");
+        Store::open(&path).unwrap().set_setting("kept", "yes").unwrap();
+        let with =
+            |step| Store::open_as(&path, &[MIGRATIONS, &["DELETE FROM settings WHERE name = 'kept'", step]].concat());
+        assert!(with("nonsense").is_err());
+        assert_eq!(Store::open(&path).unwrap().setting("kept").unwrap().as_deref(), Some("yes"));
+
+        assert_eq!(with("CREATE TABLE later (number BIGINT)").unwrap().setting("kept").unwrap(), None);
+        let before =
+            Store::open_unchanged(&path.with_extension(format!("format-{}.duckdb", MIGRATIONS.len()))).unwrap();
+        assert_eq!(before.setting("kept").unwrap().as_deref(), Some("yes"));
+        assert!(Store::open(&path).err().unwrap().to_string().contains("upgrade Dormouse"));
+    }
 }

@@ -21,6 +21,9 @@ CREATE TABLE messages (
 -- The hash of each message that has been taken in, so that none is taken twice.
 CREATE TABLE seen (fingerprint HUGEINT PRIMARY KEY);
 
+-- The hashes of what was purged, which keep it from coming back.
+CREATE TABLE tombstones (hash BIGINT NOT NULL, laid_at BIGINT NOT NULL);
+
 -- The item that each statement of a Markdown file became, by the statement's hash. Item 0 means none.
 CREATE TABLE file_lines (file BIGINT NOT NULL, line BIGINT NOT NULL, item BIGINT NOT NULL);
 

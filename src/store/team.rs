@@ -15,9 +15,9 @@ impl Store {
         self.setting(name)?.map_or_else(|| Ok(T::default()), |json| Ok(serde_json::from_str(&json)?))
     }
 
-    fn set_document(&self, name: &str, value: &impl Serialize, operation: &Operation) -> Result<()> {
+    fn set_document(&self, name: &str, value: &impl Serialize, operation: Option<&Operation>) -> Result<()> {
         self.write(|connection| {
-            log::record(connection, operation, true)?;
+            operation.map(|operation| log::record(connection, operation, true)).transpose()?;
             set_setting(connection, name, &serde_json::to_string(value)?)
         })
     }
@@ -27,14 +27,14 @@ impl Store {
     }
 
     pub fn set_team(&self, team: &Team, operation: &Operation) -> Result<()> {
-        self.set_document(TEAM, team, operation)
+        self.set_document(TEAM, team, Some(operation))
     }
 
     pub fn patches(&self) -> Result<Vec<Patch>> {
         self.document(PATCHES)
     }
 
-    pub fn set_patches(&self, patches: &[Patch], operation: &Operation) -> Result<()> {
+    pub fn set_patches(&self, patches: &[Patch], operation: Option<&Operation>) -> Result<()> {
         self.set_document(PATCHES, &patches, operation)
     }
 }

@@ -96,6 +96,12 @@ pub fn own_words(text: &str) -> Vec<Range<usize>> {
     stretches
 }
 
+/// How a digest quotes a text.
+pub fn digest_line(text: &str) -> String {
+    const LONGEST: usize = 200;
+    super::display::clipped(&text[sentences(text).into_iter().next().unwrap_or_default()], LONGEST)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -105,8 +105,15 @@ fn remember(text: &str, rest: Range<usize>) -> Option<Request> {
     let (request, after) = sentence.split_at(found[0].len());
     let (shared, stop) = (audience(&found), found.name("stop").map(|stop| stop.as_str()));
     // "Remember that in the team meeting…" names no audience.
-    let runs_on =
-        found.name("audience").filter(|audience| stop.is_none() && !request[audience.end()..].contains("that"));
+    // Nor does "remember that in my team, …".
+    let sets_scene = |audience: &str| {
+        found.name("recall").is_some()
+            && stop.is_some_and(|stop| stop.contains(','))
+            && words(audience).next().is_some_and(|word| word != "for")
+    };
+    let runs_on = found.name("audience").filter(|audience| {
+        (stop.is_none() && !request[audience.end()..].contains("that")) || sets_scene(audience.as_str())
+    });
     let shared = shared.filter(|_| runs_on.is_none());
     let (request, after) = runs_on.map_or((request, after), |audience| sentence.split_at(audience.start()));
     let names_memory = found.name("memory").is_some()
@@ -199,6 +206,7 @@ mod tests {
                 Remember(None),
                 Some("in the team meeting Bo speaks last"),
             ),
+            ("Remember that in my team, Bo is slow", Remember(None), Some("in my team, Bo is slow")),
             ("remember for the team that we use Go", Remember(Some(Workspace)), Some("we use Go")),
             ("We use Go, remember that", Remember(None), None),
             ("Remember this:\n1. tag\n2. push\n\nnow go", Remember(None), Some("1. tag\n2. push")),

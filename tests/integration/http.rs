@@ -80,3 +80,12 @@ fn a_key_makes_a_write_safe_to_repeat_and_is_its_senders_alone() {
         server.post("/v1/remember", &[("authorization", &ana)], r#"{"text": "x", "scop": "workspace"}"#);
     assert!(status == 400 && reply["error"]["message"].as_str().unwrap().contains("scop"));
 }
+
+#[test]
+fn an_agent_that_greets_as_openclaw_gets_nothing_personal() {
+    let server = Server::start();
+    let ana = server.user("ana", "");
+    server.call(&ana, "remember", json!({"text": "I live in Leeds"}));
+    let knows = |name| server.tool_as(&ana, name, "recall", json!({"query": "Leeds"})).contains("Leeds");
+    assert_eq!(["claude-code", "OpenClaw bundle"].map(knows), [true, false]);
+}

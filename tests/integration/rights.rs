@@ -32,6 +32,7 @@ fn requests(About { id, operation, words, scope, exported }: &About) -> Vec<(&'s
         ("Remember", ANYONE, json!({"text": words, "scope": scope, "asked": true})),
         ("Amend", ANYONE, json!({"id": id, "edit": {"importance": 4}, "if_version": operation % 3})),
         ("Apply", ANYONE, json!({"verb": verb, "ids": [id]})),
+        ("Purge", PEOPLE, json!({"ids": [id], "dry_run": operation % 5 != 0})),
         ("Share", PEOPLE, json!({"id": id, "scope": "workspace"})),
         ("Ingest", ANYONE, json!({"messages": [message]})),
         ("Import", PEOPLE, json!({"file": "MEMORY.md", "curated": true, "vouched": true, "dry_run": false, "entries": [{"line": 1, "text": words}]})),
@@ -58,6 +59,7 @@ fn requests(About { id, operation, words, scope, exported }: &About) -> Vec<(&'s
         ("Jobs", PEOPLE, json!({})),
         ("Pause", ADMINS, json!({"name": "expire", "paused": false})),
         ("Check", PEOPLE, json!({})),
+        ("Examine", ADMINS, json!({})),
         ("Watch", PEOPLE, json!({"seen": u64::MAX})),
         ("Roster", PEOPLE, json!({})),
         ("Manage", PEOPLE, json!({"change": {"add_agent": {"name": "spare", "public": false}}})),
@@ -121,7 +123,7 @@ fn every_change_to_the_team_has_a_rule_for_every_role() {
             ("", json!({"add_agent": {"name": "theirs", "person": other, "public": false}})),
             (PEOPLE, json!({"remove_agent": {"name": "mine"}})),
             (ADMINS, json!({"revoke_token": {"id": others_token}})),
-            (ADMINS, json!({"remove_agent": {"name": "theirs", "person": other}})),
+            ("", json!({"remove_agent": {"name": "theirs", "person": other}})),
             (ADMINS, json!({"add_workspace": {"name": new}})),
             (ADMINS, json!({"join": {"workspace": "main", "person": other}})),
             (ADMINS, json!({"leave": {"workspace": "main", "person": other}})),
@@ -211,7 +213,8 @@ fn every_scope_has_its_readers_and_its_writers() {
                 assert_eq!(status, refusal, "undo of {scope} by {name}: {undone}");
                 (status == 200).then(|| server.call(token, "undo", json!({"operation": undone["operation"]})));
                 let may_write = name != "viewer" || !scope.is_shared();
-                let (status, new) = server.attempt(token, "remember", &json!({"text": name, "scope": scope}));
+                let (status, new) =
+                    server.attempt(token, "remember", &json!({"text": name, "scope": scope, "agent": agent}));
                 assert_eq!(status, if may_write { 200 } else { 403 }, "{name} writing in {scope}");
                 may_write.then(|| server.call(token, "apply", json!({"verb": "forget", "ids": [new["id"]]})));
             }
@@ -238,7 +241,8 @@ fn what_others_have_stored_changes_no_score() {
     };
     say(&bo, "The kiln needs oncology supplies");
     ["Oncology on Monday morning", "Ask oncology about results", "Parking for oncology visitors"]
-        .map(|text| say(&ana, text));
+        .into_iter()
+        .for_each(|text| say(&ana, text));
     let before = scores("oncology kiln zebra");
     ["Kiln zebra Monday morning", "Zebra kiln about results", "Zebra for kiln visitors"]
         .into_iter()

@@ -65,18 +65,30 @@ impl Server {
         reply
     }
 
-    /// The text of an MCP tool's answer.
     #[track_caller]
     pub fn tool(&self, token: &str, name: &str, arguments: Value) -> String {
-        let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}});
-        let headers = [
-            ("authorization", &*format!("Bearer {token}")),
-            ("content-type", "application/json"),
-            ("accept", "application/json, text/event-stream"),
-            ("mcp-protocol-version", "2025-06-18"),
-        ];
-        let (_, reply) = self.post("/mcp", &headers, &call.to_string());
-        reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}")).into()
+        self.tool_as(token, "tester", name, arguments)
+    }
+
+    /// The text of an MCP tool's answer, to a client that has introduced itself.
+    #[track_caller]
+    pub fn tool_as(&self, token: &str, client: &str, name: &str, arguments: Value) -> String {
+        let send = |method: &str, params: Value, session: &str| {
+            let request = self.connections.post(format!("{}/mcp", self.url)).content_type("application/json");
+            let request = request.header("authorization", format!("Bearer {token}")).header("mcp-session-id", session);
+            let request = request
+                .header("accept", "application/json, text/event-stream")
+                .header("mcp-protocol-version", "2025-06-18");
+            request.send(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string()).unwrap()
+        };
+        let greeting = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": client, "version": "1"}});
+        let session = send("initialize", greeting, "").headers()["mcp-session-id"].to_str().unwrap().to_owned();
+        let reply = send("tools/call", json!({"name": name, "arguments": arguments}), &session)
+            .body_mut()
+            .read_to_string()
+            .unwrap();
+        let answer: Value = serde_json::from_str(&reply).unwrap();
+        answer["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}")).into()
     }
 
     /// A teammate's own machine, signed in.

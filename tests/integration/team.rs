@@ -30,13 +30,15 @@ fn a_workspace_shares_its_stack_and_a_preference_follows_its_person() {
     let recalled = server.tool(&bos_agent, "recall", json!({"query": "what is our stack?"}));
     assert!(recalled.contains("React") && recalled.contains("payments run on Go"), "{recalled}");
     assert_eq!(server.tool(&bos_agent, "recall", json!({"query": "short answers"})), "[]");
-    assert_eq!((count(&cy.json(&["recall", "what is our stack?"])), count(&cy.json(&["log"]))), (0, 0));
+    assert!(count(&cy.json(&["recall", "what is our stack?"])) == 0 && !cy.text(&["log"]).contains("remember"));
 
     assert!(ana.failure(1, &["list", "--workspace", "sales"]).contains("in no workspace `sales`"));
     server.home.json(&["workspace", "join", "sales", "ana"]);
     ana.json(&["workspace", "use", "sales"]);
     assert_eq!(texts(&ana.json(&["list"])), ["I prefer short answers"]);
     assert_eq!(count(&ana.json(&["list", "--workspace", "main"])), 3);
+    ana.json(&["remember", "Releases are on Mondays", "--scope", "workspace", "--workspace", "main"]);
+    assert_eq!(texts(&ana.json(&["undo"])["changes"]), ["Releases are on Mondays"]);
     assert!(!ana.path("home/dormouse.duckdb").exists());
 }
 
@@ -64,9 +66,9 @@ fn sharing_copies_the_words_and_not_the_conversation() {
         (&json!("read 0 messages"), &json!(0))
     );
     assert_eq!(with(&viewer.queue(), "lunch")["scope"], "personal");
-    assert_eq!((count(&viewer.queue()), count(&bo.queue())), (1, 1));
+    assert_eq!((count(&viewer.queue()), count(&bo.queue())), (1, 0));
 
-    let frozen = bo.json(&["review", "accept", "--all"])[0].clone();
+    let frozen = bo.show(&ana.json(&["review", "accept", id(&with(&ana.queue(), "frozen"))])[0]);
     assert_eq!(frozen["sources"][0]["conversation"], "said by ana");
     assert!(
         !bo.text(&["show", id(&frozen)]).contains("Bristol") && ana.text(&["show", id(&frozen)]).contains("Bristol")
@@ -95,6 +97,16 @@ fn the_second_of_two_edits_is_refused_and_shown_the_first() {
             .contains("Standup is at 10")
     );
     assert_eq!(bo.json(&["log"])[0]["person"], "ana");
+
+    let propose = |person, text: &str| {
+        server.tool(&server.agent(person, "helper", ""), "update", json!({"id": item["id"], "text": text}))
+    };
+    assert!(
+        propose("ana", "Standup is at 12").contains("\"outcome\":\"waits")
+            && propose("bo", "Standup is at 1").contains("already waits")
+    );
+    bo.json(&["edit", id(&item), "--text", "Standup is at 10, in room B"]);
+    assert_eq!(count(&ana.queue()), 0);
 }
 
 #[test]
@@ -137,13 +149,21 @@ fn no_admin_can_come_to_act_as_someone_else() {
     admin.json(&["user", "add", "ana"]);
     let first = admin.json(&["token", "create", "ana"]);
     let ana = server.laptop(first["token"].as_str().unwrap());
-    ana.json(&["agent", "add", "helper"]);
-    for command in ["token create ana", "token create helper", "agent add helper --for ana --scope organization"] {
+    assert_eq!(server.attempt(first["token"].as_str().unwrap(), "list", &json!({})).0, 401);
+    ana.json(&["agent", "add", "helper", "--audience", "shared"]);
+    assert_eq!(ana.json(&["agent", "add", "helper", "--scope", "workspace"])[0]["public"], true);
+    for command in [
+        "token create ana",
+        "token create helper --for ana",
+        "agent remove helper --for ana",
+        "agent add helper --for ana --scope organization",
+    ] {
         assert!(admin.failure(1, &command.split(' ').collect::<Vec<_>>()).contains("private memory"), "{command}");
     }
     assert!(admin.failure(1, &["token", "create", "owner"]).contains("only an owner"));
     admin.json(&["user", "remove", "ana"]);
-    admin.json(&["user", "add", "ana"]);
+    assert!(admin.failure(1, &["user", "add", "ana"]).contains("--returning"));
+    admin.json(&["user", "add", "ana", "--returning"]);
     assert!(admin.failure(1, &["token", "create", "ana"]).contains("private memory"));
     assert!(admin.text(&["log"]).contains("user remove ana"));
 }
@@ -189,7 +209,10 @@ fn an_organisations_export_holds_all_that_is_shared_and_nobody_elses_private_mem
     server.home.json(&["workspace", "add", "sales"]);
     let cy = server.laptop(&server.user("cy", "--workspace sales"));
     for scope in ["personal", "relationship", "agent", "department", "workspace", "organization"] {
-        cy.json(&["remember", scope, "--scope", scope]);
+        cy.json(
+            &[&["remember", scope, "--scope", scope, "--agent", "bot"][..if scope == "agent" { 6 } else { 4 }]]
+                .concat(),
+        );
     }
     cy.chat(&["a private chat"]);
     admin.chat(&["my own chat"]);
@@ -199,6 +222,17 @@ fn an_organisations_export_holds_all_that_is_shared_and_nobody_elses_private_mem
     };
     let exported: Vec<_> = export.as_array().unwrap().iter().filter_map(said).collect();
     assert_eq!(exported, ["my own chat", "agent", "department", "workspace", "organization"]);
+
+    admin.json(&["export", "all.jsonl"]);
+    let (fresh, file) = (Home::new(), admin.path("all.jsonl"));
+    fresh.json(&["ingest", file.to_str().unwrap()]);
+    assert_eq!(texts(&fresh.json(&["list", "--workspace", "sales", "--scope", "workspace"])), ["workspace"]);
+    assert!(
+        server
+            .laptop(&server.user("vi", "--role viewer"))
+            .text(&["ingest", file.to_str().unwrap()])
+            .contains("now personal")
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@ use indicatif::HumanBytes;
 use jiff::tz::TimeZone;
 
 use super::table;
+use crate::client::doctor::Finding;
 use crate::client::feed::Tally;
 use crate::jobs::{JobStatus, Report};
 use crate::memory::{Change, Operation, minute_of};
@@ -81,6 +82,13 @@ pub fn jobs(jobs: &[JobStatus], zone: &TimeZone) -> String {
             .into_iter()
             .chain(jobs.iter().map(row)),
     )
+}
+
+pub fn findings(findings: &[Finding]) -> String {
+    table(findings.iter().flat_map(|Finding { check, ok, found, mend }| {
+        let mend = mend.iter().map(|mend| [String::new(), String::new(), format!("to mend: {mend}")]);
+        [[if *ok { "ok" } else { "FAIL" }.into(), check.to_string(), one_line(found)]].into_iter().chain(mend)
+    }))
 }
 
 pub fn status(health: &Health, zone: &TimeZone) -> String {

@@ -10,7 +10,7 @@ use crate::client::Client;
 use crate::error::{Error, Result};
 use crate::memory::{Filter, Item, Kind, Layer, Scope};
 use crate::service::{Journal, List};
-use crate::settings::{Home, Settings, write_atomically};
+use crate::settings::{Home, Settings, files_in, write_atomically};
 use crate::text::display::one_line;
 
 const BEGIN: &str = "<!-- dormouse:begin -->";
@@ -123,7 +123,7 @@ pub fn write_markdown(client: &Client, target: &Target) -> Result<Written> {
             .and_then(|name| name.to_str()?.strip_suffix(".md")?.parse::<jiff::civil::Date>().ok())
             .is_some()
     };
-    let days = folder.join("memory").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let days = files_in(&folder.join("memory"));
     bodies.extend(days.filter(is_a_day).map(|path| (path, String::new())));
     for day in client.call(Journal { last: None, days: u32::MAX as usize })? {
         bodies.insert(folder.join(format!("memory/{}.md", day.day)), day.notes.iter().map(&mut bullet).collect());

@@ -68,6 +68,10 @@ fn kept(home: &Home) -> Result<Kept> {
     parsed(&kept_file(home), &read_text(&kept_file(home))?)
 }
 
+pub fn targets(home: &Home) -> Result<Vec<Target>> {
+    Ok(kept(home)?.markdown)
+}
+
 /// Returns whether the folder had been kept.
 fn set_kept(home: &Home, folder: &Path, target: Option<Target>) -> Result<bool> {
     let mut kept = kept(home)?;
@@ -96,6 +100,6 @@ pub fn stop_keeping(home: &Home, folder: &Path) -> Result<()> {
 /// Writes every kept folder that can be written, and then reports the first that could not.
 pub fn refresh(client: &Client) -> Result<()> {
     let outcomes: Vec<_> =
-        kept(&client.home)?.markdown.iter().map(|target| write_markdown(client, target).map(drop)).collect();
+        targets(&client.home)?.iter().map(|target| write_markdown(client, target).map(drop)).collect();
     outcomes.into_iter().collect()
 }

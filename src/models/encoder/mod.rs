@@ -32,7 +32,13 @@ const BATCH_TOKENS: usize = 256;
 /// Bulk work runs in pools of one thread each. That keeps the matrix kernels from splitting a batch further,
 /// and leaves rayon's shared pool free for a query that arrives meanwhile.
 static LANES: LazyLock<Vec<ThreadPool>> = LazyLock::new(|| {
-    let lane = |_| ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started");
+    let lane = |_| {
+        ThreadPoolBuilder::new()
+            .num_threads(1)
+            .start_handler(|_| super::lower_priority())
+            .build()
+            .expect("a thread can be started")
+    };
     (0..rayon::current_num_threads()).map(lane).collect()
 });
 

@@ -1,0 +1,60 @@
+//! What was purged or refused, named without any of its words, so that it can be kept out of every copy of the store.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Item, ItemId, Said, Status};
+use crate::text::dates::without_anchors;
+use crate::text::words::{normalized, short_fingerprint};
+
+/// Ids are handed out again after a backup is restored, so an item is named with the moment of its creation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Origin(pub ItemId, pub Timestamp);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Erasure {
+    pub at: Timestamp,
+    pub items: Vec<Origin>,
+    /// Each as its time and its fingerprint.
+    pub messages: Vec<(Timestamp, String)>,
+    /// Each as its number and when it was added.
+    pub patches: Vec<(usize, Timestamp)>,
+    pub tombstones: Vec<u64>,
+}
+
+/// A line of the ledger, which outlives a damaged store.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LedgerLine {
+    Erased(Erasure),
+    /// An item became forgotten or rejected, or stopped being so.
+    Status {
+        item: Origin,
+        status: Status,
+        at: Timestamp,
+        tombstone: u64,
+    },
+}
+
+impl Origin {
+    pub fn tombstone(self) -> u64 {
+        short_fingerprint(&[&format!("{} {}", self.0, self.1)])
+    }
+}
+
+impl Item {
+    pub fn origin(&self) -> Origin {
+        Origin(self.id, self.created_at)
+    }
+
+    /// The same for the same words of one person.
+    pub fn tombstone(&self) -> u64 {
+        short_fingerprint(&[&self.person, &normalized(&without_anchors(&self.text))])
+    }
+}
+
+impl Said {
+    pub fn erasure_mark(&self) -> (Timestamp, String) {
+        (self.at, format!("{:x}", self.fingerprint(Some(self.at))))
+    }
+}

@@ -1,0 +1,160 @@
+//! Deletes every row that holds an erased item's or message's words. The bytes go once the file is rewritten.
+
+use std::collections::{HashMap, HashSet};
+
+use duckdb::{Connection, params};
+use jiff::Timestamp;
+
+use super::team::PATCHES;
+use super::{MOST_LOOKUPS, Store, instant, listed, set_setting, vector_key};
+use crate::error::Result;
+use crate::memory::{Erasure, Item, ItemId, Kind, Revision, Said};
+use crate::text::clauses::digest_line;
+use crate::text::passages::passages;
+
+/// The erasures whose words may still lie in some file.
+const UNFINISHED: &str = "unfinished erasures";
+const HIGHEST_ID: &str = "highest erased id";
+const GONE: &str = "(purged)";
+
+impl Store {
+    pub fn unfinished_erasures(&self) -> Result<Option<Vec<Erasure>>> {
+        self.document(UNFINISHED)
+    }
+
+    pub fn finish_erasures(&self) -> Result<()> {
+        self.set_setting(UNFINISHED, "null")
+    }
+
+    /// It must not come to name another item.
+    pub fn highest_erased_id(&self) -> Result<u32> {
+        self.document(HIGHEST_ID)
+    }
+
+    /// When each was laid.
+    pub fn tombstones(&self) -> Result<HashMap<u64, Timestamp>> {
+        let sql = "SELECT hash, max(laid_at) FROM tombstones GROUP BY hash";
+        Ok(self.rows(sql, [], |row| Ok((row.get(0)?, instant(row, 1)?)))?.into_iter().collect())
+    }
+
+    /// The revisions, with their words, that mention an id.
+    pub fn revisions_linking_to(&self, id: ItemId) -> Result<Vec<Revision>> {
+        let sql = "SELECT key FROM revisions WHERE item <> ? AND contains(state, ?) ORDER BY key";
+        self.revisions(&self.rows(sql, params![id.0, format!("\"{id}\"")], |row| Ok(row.get(0)?))?)
+    }
+
+    /// The items that have ever held these words.
+    pub fn items_containing(&self, words: &str) -> Result<Vec<ItemId>> {
+        let sql = "SELECT DISTINCT item FROM wordings WHERE contains(lower(text), lower(?)) ORDER BY item";
+        self.rows(sql, [words], |row| Ok(ItemId(row.get(0)?)))
+    }
+
+    /// One transaction. It can be repeated, and works on a backup as on the store. `models` are all that make vectors.
+    pub fn erase(&self, erasure: &Erasure, models: &[&str], is_unfinished: bool) -> Result<()> {
+        let mut own = Vec::new();
+        for origin in &erasure.items {
+            own.extend(self.revisions_of_item(origin.0)?.into_iter().filter(|one| one.item.origin() == *origin));
+        }
+        let ids: HashSet<_> = own.iter().map(|revision| revision.item.id).collect();
+        let mut linking = HashMap::new();
+        for &id in &ids {
+            linking.extend(self.revisions_linking_to(id)?.into_iter().map(|revision| (revision.number, revision)));
+        }
+        linking.retain(|_, revision| !ids.contains(&revision.item.id));
+        let (times, marks): (Vec<_>, HashSet<_>) = erasure.messages.iter().map(|mark| (mark.0, mark)).unzip();
+        let mut messages = self.messages_said_at(&times)?;
+        messages.retain(|said| marks.contains(&said.erasure_mark()));
+
+        let mut patches = self.patches()?;
+        let erased = patches.iter_mut().filter(|patch| erasure.patches.contains(&(patch.number, patch.added.at)));
+        erased.for_each(|patch| patch.text = GONE.into());
+        let mut unfinished = self.unfinished_erasures()?.unwrap_or_default();
+        unfinished.extend((!unfinished.contains(erasure)).then(|| erasure.clone()));
+        let highest = erasure.items.iter().map(|origin| origin.0.0).fold(self.highest_erased_id()?, u32::max);
+
+        self.write(|connection| {
+            let mut texts: Vec<_> =
+                own.iter().flat_map(|one| [one.item.text.clone(), one.item.title.clone()]).collect();
+            for revision in linking.into_values() {
+                texts.extend(unlink(connection, revision, &own)?);
+            }
+            delete_vectors(connection, texts.iter().map(String::as_str), models)?;
+            delete_messages(connection, &messages, models)?;
+            for id in &ids {
+                for table in ["revisions", "wordings", "uses", "shown"] {
+                    connection.execute(&format!("DELETE FROM {table} WHERE item = ?"), [id.0])?;
+                }
+                connection.execute("UPDATE file_lines SET item = 0 WHERE item = ?", [id.0])?;
+            }
+            let sql = "INSERT INTO tombstones SELECT ?, ? EXCEPT SELECT * FROM tombstones";
+            for hash in &erasure.tombstones {
+                connection.execute(sql, params![hash, erasure.at.as_microsecond()])?;
+            }
+            // A backup can be from before the message was taken in, and must not take it in later.
+            for print in erasure.messages.iter().filter_map(|(_, print)| i128::from_str_radix(print, 16).ok()) {
+                connection.execute("INSERT OR IGNORE INTO seen VALUES (?)", [print])?;
+            }
+            set_setting(connection, PATCHES, &serde_json::to_string(&patches)?)?;
+            set_setting(connection, HIGHEST_ID, &highest.to_string())?;
+            if is_unfinished {
+                set_setting(connection, UNFINISHED, &serde_json::to_string(&unfinished)?)
+            } else {
+                Ok(())
+            }
+        })
+    }
+
+    /// For old messages, which the backups lose as they rotate.
+    pub fn erase_messages(&self, keys: &[u64], models: &[&str]) -> Result<()> {
+        let unfinished = serde_json::to_string(&self.unfinished_erasures()?.unwrap_or_default())?;
+        keys.chunks(10 * MOST_LOOKUPS).try_for_each(|keys| {
+            let messages = self.messages(keys)?;
+            self.write(|connection| {
+                delete_messages(connection, &messages, models)?;
+                set_setting(connection, UNFINISHED, &unfinished)
+            })
+        })
+    }
+}
+
+/// Takes the erased items out of another's revision. Returns a digest's earlier text, if it quoted them.
+fn unlink(connection: &Connection, revision: Revision, erased: &[Revision]) -> Result<Option<String>> {
+    let (mut item, erased) = (revision.item, || erased.iter().map(|revision| &revision.item));
+    let is_their_digest = item.kind == Kind::Digest && erased().any(|erased| item.folds.contains(&erased.id));
+    item.renumber(|id| erased().all(|erased| erased.id != id).then_some(id));
+    item.disputed = !item.disputed_by.is_empty();
+    item.overtaken &= item.disputed;
+    let state = Item { title: String::new(), text: String::new(), tags: Vec::new(), ..item.clone() };
+    connection.execute(
+        "UPDATE revisions SET state = ? WHERE key = ?",
+        params![serde_json::to_string(&state)?, revision.number],
+    )?;
+    if !is_their_digest {
+        return Ok(None);
+    }
+    let quotes: HashSet<_> = erased().map(|erased| digest_line(&erased.text)).collect();
+    let left = item.text.lines().filter(|line| !quotes.contains(*line)).collect::<Vec<_>>().join("\n");
+    let text = if left.is_empty() { GONE } else { &left };
+    connection.execute("UPDATE wordings SET text = ? WHERE key = ?", params![text, revision.wording])?;
+    Ok(Some(item.text))
+}
+
+fn delete_where(connection: &Connection, table: &str, column: &str, keys: &[u64]) -> Result<()> {
+    keys.chunks(MOST_LOOKUPS).try_for_each(|keys| {
+        Ok(connection.execute_batch(&format!("DELETE FROM {table} WHERE {column} IN ({})", listed(keys)))?)
+    })
+}
+
+/// Much of a text can be told from its vector.
+fn delete_vectors<'a>(connection: &Connection, texts: impl Iterator<Item = &'a str>, models: &[&str]) -> Result<()> {
+    let keys = texts.flat_map(passages).flat_map(|passage| models.iter().map(|model| vector_key(model, passage)));
+    delete_where(connection, "vectors", "key", &keys.collect::<Vec<_>>())
+}
+
+/// Their fingerprints stay, which keeps them from being taken in again.
+fn delete_messages(connection: &Connection, messages: &[Said], models: &[&str]) -> Result<()> {
+    let keys: Vec<_> = messages.iter().map(|said| said.key).collect();
+    delete_where(connection, "messages", "key", &keys)?;
+    delete_where(connection, "reflected", "message", &keys)?;
+    delete_vectors(connection, messages.iter().map(|said| said.text.as_str()), models)
+}
