@@ -65,6 +65,10 @@ fn models(settings: &Settings) -> Result<String> {
     for model in [settings.search_model, Manifest::built_in(READER), Manifest::built_in(RERANKER)] {
         missing.extend((!crate::models::is_cached_whole(model)?).then_some(model.name.as_str()));
     }
+    if !missing.is_empty() && crate::models::is_offline() {
+        return Err(Error::failed(format!("HF_HUB_OFFLINE is set, and the cache lacks {}", missing.join(", ")))
+            .hint("run `dormouse doctor --download` on another machine, and copy its model cache here"));
+    }
     Ok(match missing.is_empty() {
         true => "all three match their checksums".into(),
         false => format!("not downloaded yet: {}; `dormouse doctor --download` fetches them", missing.join(", ")),

@@ -97,6 +97,7 @@ impl<'a> Feed<'a> {
     pub fn skip(&mut self, place: String, why: String) {
         self.tally.unreadable += 1;
         if self.tally.skipped.len() < MOST_PLACES {
+            let why = why.strip_prefix(&format!("{place}: ")).unwrap_or(&why).into();
             self.tally.skipped.push(Skipped { place, why });
         }
     }

@@ -18,7 +18,7 @@ fn list_file(home: &Home) -> PathBuf {
 pub fn list(home: &Home) -> Result<Vec<PathBuf>> {
     let text = read_text(&list_file(home))?;
     Ok(text
-        .lines()
+        .split(['\n', '\r'])
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
         .map(PathBuf::from)

@@ -21,6 +21,8 @@ use crate::settings::{Home, Settings};
 /// The scheduler only wakes the daemon. What is due is decided from the stored runs, because the scheduler
 /// forgets missed runs and daylight saving.
 const EVERY_SECOND: &str = "* * * * * *";
+/// The scheduler falls silent when the clock is set back, so a steady timer wakes the daemon too.
+const PULSE: Duration = Duration::from_secs(10);
 /// Work that cannot be interrupted, such as a download, is abandoned after this. Nothing acknowledged is lost.
 const LONGEST_STOP: Duration = Duration::from_secs(4);
 
@@ -71,20 +73,19 @@ async fn serve(owner: &Arc<Owner>, address: Option<SocketAddr>) -> Result<()> {
         }
     });
     let (mut scheduler, tick) = (JobScheduler::new().await?, wake.clone());
-    let has_watchdog = sd_notify::watchdog_enabled().is_some();
-    let on_tick = move |_, _| {
-        let _ = tick.try_send(true);
-        if has_watchdog {
-            let _ = sd_notify::notify(&[NotifyState::Watchdog]);
-        }
-    };
-    scheduler.add(Job::new(EVERY_SECOND, on_tick)?).await?;
+    scheduler.add(Job::new(EVERY_SECOND, move |_, _| _ = tick.try_send(true))?).await?;
     scheduler.start().await?;
     sd_notify::notify(&[NotifyState::Ready])?;
     tracing::info!(socket = %engine.home.socket().display(), "ready");
 
+    let watchdog = sd_notify::watchdog_enabled();
+    let mut pulse = tokio::time::interval(watchdog.map_or(PULSE, |patience| PULSE.min(patience / 2)));
     loop {
         tokio::select! {
+            _ = pulse.tick() => {
+                let _ = wake.try_send(true);
+                watchdog.inspect(|_| drop(sd_notify::notify(&[NotifyState::Watchdog])));
+            }
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,
             _ = hang_up.recv() => match engine.reload_settings() {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::{Engine, Searchable, Writer, ledger};
 use crate::error::Result;
-use crate::memory::{Erasure, LedgerLine};
+use crate::memory::LedgerLine;
 use crate::models::manifest::Manifest;
 use crate::store::Store;
 
@@ -33,17 +33,6 @@ impl Engine {
 }
 
 impl Writer<'_> {
-    /// Returns the copies of the store that could not be cleaned, each with the cause.
-    pub fn erase(&self, erasure: &Erasure) -> Result<Vec<(PathBuf, String)>> {
-        let engine = self.engine;
-        self.reindexing(&Searchable::ALL, || {
-            engine.save_embeddings()?;
-            engine.save_uses()?;
-            engine.store.erase(erasure, &Manifest::search_names(), true)
-        })?;
-        self.finish_erasures()
-    }
-
     pub fn erase_messages(&self, keys: &[u64]) -> Result<()> {
         let engine = self.engine;
         self.reindexing(&[Searchable::Messages], || {
@@ -53,26 +42,32 @@ impl Writer<'_> {
         self.finish_erasures().map(drop)
     }
 
-    pub fn finish_erasures(&self) -> Result<Vec<(PathBuf, String)>> {
-        let Engine { home, store, .. } = self.engine;
+    /// Returns the copies of the store that could not be cleaned.
+    pub fn finish_erasures(&self) -> Result<Vec<PathBuf>> {
+        let engine @ Engine { home, store, .. } = self.engine;
         let Some(erasures) = store.unfinished_erasures()? else { return Ok(Vec::new()) };
+        let erase_in =
+            |store: &Store| erasures.iter().try_for_each(|erasure| store.erase(erasure, &Manifest::search_names()));
         let finished = || -> Result<_> {
+            if !erasures.is_empty() {
+                self.reindexing(&Searchable::ALL, || {
+                    engine.save_embeddings()?;
+                    engine.save_uses()?;
+                    erase_in(store)
+                })?;
+            }
             ledger::append(home, &erasures.iter().cloned().map(LedgerLine::Erased).collect::<Vec<_>>())?;
             store.rewrite()?;
-            let clean = |path: &PathBuf| {
-                let copy = Store::open_unchanged(path)?;
-                erasures.iter().try_for_each(|erasure| copy.erase(erasure, &Manifest::search_names(), false))?;
-                copy.rewrite()
+            let stays_unclean = |path: &PathBuf| {
+                let cleaned =
+                    Store::open_unchanged(path).and_then(|copy| erase_in(&copy).and_then(|()| copy.rewrite()));
+                cleaned.inspect_err(|error| tracing::warn!(path = %path.display(), cause = error.message, "cannot erase from a copy")).is_err()
             };
-            let copies = home.copies_of_store().into_iter().filter(|_| !erasures.is_empty());
-            let unclean = copies.filter_map(|path| clean(&path).err().map(|error| (path, error.message))).collect();
-            store.finish_erasures().map(|()| unclean)
+            let unclean: Vec<_> =
+                home.copies_of_store().into_iter().filter(|path| !erasures.is_empty() && stays_unclean(path)).collect();
+            store.finish_erasures(unclean.iter().cloned()).map(|()| unclean)
         };
-        finished().map_err(|error| {
-            error.hint(
-                "it can no longer be read, but its bytes remain; free some disk space, and the next start erases them",
-            )
-        })
+        finished().map_err(|error| error.hint("its bytes remain; free some disk space, and the next start erases them"))
     }
 
     /// Runs work that changes the store behind the index's back. The named corpora and their files are dropped first.

@@ -74,8 +74,7 @@ async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
 /// The agent that the headers name, if any.
 fn agent(headers: &HeaderMap) -> Result<(Option<String>, Option<Audience>)> {
     let wrong = |hint| Error::usage(format!("cannot read the header {AUDIENCE_HEADER}")).hint(hint);
-    let audience =
-        guard::text(headers, AUDIENCE_HEADER)?.map(|name| clap::ValueEnum::from_str(&name, true).map_err(wrong));
+    let audience = guard::text(headers, AUDIENCE_HEADER)?.map(|name| Audience::try_from(name).map_err(wrong));
     Ok((guard::text(headers, AGENT_HEADER)?, audience.transpose()?))
 }
 

@@ -7,8 +7,11 @@ use super::{Item, ItemId, Said, Status};
 use crate::text::dates::without_anchors;
 use crate::text::words::{normalized, short_fingerprint};
 
+/// What stands for erased words where something must.
+pub const PURGED: &str = "(purged)";
+
 /// Ids are handed out again after a backup is restored, so an item is named with the moment of its creation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Origin(pub ItemId, pub Timestamp);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,7 +57,8 @@ impl Item {
 }
 
 impl Said {
-    pub fn erasure_mark(&self) -> (Timestamp, String) {
-        (self.at, format!("{:x}", self.fingerprint(Some(self.at))))
+    /// Its file may give no time, and it is then known without one.
+    pub fn erasure_marks(&self) -> [(Timestamp, String); 2] {
+        [Some(self.at), None].map(|at| (self.at, format!("{:x}", self.fingerprint(at))))
     }
 }

@@ -19,7 +19,7 @@ mod team_changes;
 pub use card::{Card, Filter};
 pub use describe::minute_of;
 pub use edit::{Edit, checked_label, checked_text};
-pub use erasure::{Erasure, LedgerLine, Origin};
+pub use erasure::{Erasure, LedgerLine, Origin, PURGED};
 pub use fields::{Action, Cause, Kind, Layer, Notice, Policy, Rank, Role, Scope, Status};
 pub use id::ItemId;
 pub use item::{CORE_IMPORTANCE, Item, Proposal, day_of};

@@ -78,8 +78,12 @@ fn verify(file: &PinnedFile, path: &Path) -> Result<()> {
     Ok(())
 }
 
+pub fn is_offline() -> bool {
+    variable("HF_HUB_OFFLINE").is_some_and(|value| !matches!(value.to_lowercase().as_str(), "0" | "false"))
+}
+
 fn download(manifest: &Manifest, file: &PinnedFile, folder: &Path, progress: &DownloadProgress) -> Result<()> {
-    if variable("HF_HUB_OFFLINE").is_some_and(|value| !matches!(value.to_lowercase().as_str(), "0" | "false")) {
+    if is_offline() {
         return Err(Error::failed("HF_HUB_OFFLINE is set"));
     }
     tracing::info!(model = manifest.name, file = file.name, bytes = file.bytes, "downloading");

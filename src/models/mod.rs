@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use candle_core::{Device, Module, Tensor};
 use parking_lot::Mutex;
 
-pub use self::download::{DownloadProgress, is_cached_whole};
+pub use self::download::{DownloadProgress, is_cached_whole, is_offline};
 use self::encoder::Encoder;
 pub use self::encoder::Precision;
 use self::head::Head;

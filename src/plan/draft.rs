@@ -7,7 +7,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use crate::engine::{Engine, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::Vector;
-use crate::memory::{Card, Change, Item, ItemId, Name, Operation, Revision, Status};
+use crate::memory::{Card, Change, Erasure, Item, ItemId, Name, Operation, Revision, Status};
 use crate::store::{Commit, LineChanges};
 
 pub(super) struct Planned {
@@ -29,6 +29,7 @@ pub struct Draft<'a> {
     /// Messages that reflection is done with.
     pub reflected: Vec<u64>,
     pub lines: LineChanges,
+    pub erasure: Option<Erasure>,
     /// A job works for one person at a time, and `cards` then lists only what they wrote.
     pub person: Option<Name>,
 }
@@ -43,6 +44,7 @@ impl<'a> Draft<'a> {
             planned,
             reflected: Vec::new(),
             lines: LineChanges::default(),
+            erasure: None,
             person: None,
         }
     }
@@ -212,12 +214,19 @@ impl<'a> Draft<'a> {
             let (what, item) = (what.clone(), item.clone());
             revisions.push(Revision { number, operation: id, previous, wording, what, exists: *exists, item });
         }
-        let (reflected, lines) = (&self.reflected, &self.lines);
-        writer.commit(&Commit { operation: &logged, is_first_batch, revisions: &revisions, reflected, lines })?;
+        let (reflected, lines, erasure) = (&self.reflected, &self.lines, self.erasure.as_ref());
+        writer.commit(&Commit {
+            operation: &logged,
+            is_first_batch,
+            revisions: &revisions,
+            reflected,
+            lines,
+            erasure,
+        })?;
         *operation = logged;
         self.planned.clear();
         self.reflected.clear();
-        self.lines = LineChanges::default();
+        (self.lines, self.erasure) = Default::default();
         self.read.extend(revisions.into_iter().map(|revision| (revision.item.id, revision)));
         Ok(())
     }

@@ -5,7 +5,7 @@ use similar::TextDiff;
 use super::{Identity, IdentityState, PatchDiff, PatchIdentity, RevertPatch, Serve, Session};
 use crate::engine::Writer;
 use crate::error::{Error, ErrorKind, Result};
-use crate::memory::{Erasure, Notice, Patch, Signature, Status, checked_label, checked_name};
+use crate::memory::{Erasure, Notice, PURGED, Patch, Signature, Status, checked_label, checked_name};
 use crate::plan::Draft;
 use crate::settings::{Home, read_text, write_atomically};
 
@@ -91,24 +91,23 @@ impl Serve for RevertPatch {
     fn serve(self, session: &Session) -> Result<Patch> {
         let _no_job = session.service.runner.wait_for_turn();
         let writer = session.engine.writer();
-        if let Some(done) = session.patch_of_earlier_attempt()? {
-            return Ok(done);
-        }
         let mut patches = session.engine.store.patches()?;
         let patch = numbered(&mut patches, self.number)?;
-        if patch.reverted.replace(session.signature(&self.reason)?).is_some() {
+        // Its memory was purged, and only the patch keeps the words. An earlier revert may have stopped before them.
+        let must_erase = session.engine.catalog().latest(patch.item).is_none() && patch.text != PURGED;
+        let is_new = patch.reverted.is_none();
+        if is_new {
+            patch.reverted = Some(session.signature(&self.reason)?);
+        } else if !must_erase && session.patch_of_earlier_attempt()?.is_none() {
             return Err(Error::failed(format!("patch {} is reverted already", self.number))
                 .hint("promote its memory again to bring it back"));
         }
         let patch = patch.clone();
-        session.save(&writer, &patches, &patch)?;
-        if session.engine.catalog().latest(patch.item).is_none() {
-            // Its memory was purged, and only the patch kept the words.
-            writer.erase(&Erasure {
-                at: session.engine.now().timestamp(),
-                patches: vec![(patch.number, patch.added.at)],
-                ..Erasure::default()
-            })?;
+        is_new.then(|| session.save(&writer, &patches, &patch)).transpose()?;
+        if must_erase {
+            let (at, patches) = (session.engine.now().timestamp(), vec![(patch.number, patch.added.at)]);
+            session.engine.store.begin_erasure(&Erasure { at, patches, ..Erasure::default() })?;
+            writer.finish_erasures()?;
         }
         Ok(patch)
     }

@@ -80,6 +80,9 @@ impl Serve for Check {
 impl Serve for Examine {
     fn serve(self, Session { engine, .. }: &Session) -> Result<()> {
         engine.store.read_everything()?;
+        if let Some(copy) = engine.store.unclean_copies()?.first() {
+            return Err(Error::failed(format!("{} still holds what was purged", copy.display())).hint("delete it"));
+        }
         let unfinished = || {
             Error::failed("a purge has not yet rewritten every file")
                 .hint("free some disk space, and restart the daemon")

@@ -6,21 +6,29 @@ use super::{Purge, Purged, Serve, Session};
 use crate::error::{Error, Result};
 use crate::memory::{Erasure, Item, ItemId, Notice, Patch, Role, Said, Source, Status};
 use crate::plan::Draft;
+use crate::store::Store;
 use crate::text::dates::without_anchors;
 use crate::text::words::terms;
 
 /// Shorter words could stand in a message or another item by chance.
 const SHORTEST_QUOTE: usize = 20;
 
+fn bare(item: &Item) -> String {
+    without_anchors(&item.text).trim_end_matches(['.', '!']).to_owned()
+}
+
+fn wordings_in(store: &Store, id: ItemId) -> Result<Vec<Item>> {
+    Ok(store.revisions_of_item(id)?.into_iter().map(|revision| revision.item).collect())
+}
+
 fn quotable(wordings: &[Item]) -> BTreeSet<String> {
-    let bare = |item: &Item| without_anchors(&item.text).trim_end_matches(['.', '!']).to_owned();
     wordings.iter().map(bare).filter(|text| text.chars().count() >= SHORTEST_QUOTE).collect()
 }
 
 impl Session<'_> {
     /// The author's messages that the item cites, the replies that repeat a word of it, and any that quote it whole.
-    fn messages_behind(&self, wordings: &[Item]) -> Result<Vec<Said>> {
-        let (store, Some(Item { person, .. })) = (&self.engine.store, wordings.last()) else { return Ok(Vec::new()) };
+    fn messages_behind(&self, store: &Store, wordings: &[Item]) -> Result<Vec<Said>> {
+        let Some(Item { person, .. }) = wordings.last() else { return Ok(Vec::new()) };
         // An admin who purges a shared item has no say over its author's conversations.
         if *person != self.caller.person {
             return Ok(Vec::new());
@@ -39,6 +47,33 @@ impl Session<'_> {
             found.extend(store.messages_containing(person, &words)?);
         }
         Ok(found)
+    }
+
+    /// Adds an item and its messages, as `store` has them, and returns those messages.
+    fn add_to(&self, erasure: &mut Erasure, store: &Store, wordings: &[Item]) -> Result<Vec<Said>> {
+        let messages = self.messages_behind(store, wordings)?;
+        erasure.items.extend(wordings.last().map(Item::origin));
+        erasure.tombstones.extend(wordings.iter().flat_map(|item| [item.tombstone(), item.origin().tombstone()]));
+        erasure.messages.extend(messages.iter().flat_map(Said::erasure_marks));
+        Ok(messages)
+    }
+
+    /// After retention or a restore, a copy can have messages that the store has not, and the item under another id.
+    fn add_from_copy(&self, erasure: &mut Erasure, copy: &Store, wordings: &[Item]) -> Result<()> {
+        self.add_to(erasure, copy, wordings)?;
+        let is_twin = |other: &Item| {
+            wordings.iter().any(|item| item.tombstone() == other.tombstone() && item.scope == other.scope)
+        };
+        for words in wordings.iter().map(bare).collect::<BTreeSet<_>>() {
+            for id in copy.items_containing(&words)? {
+                let theirs = wordings_in(copy, id)?;
+                let Some(twin) = theirs.iter().find(|other| is_twin(other)) else { continue };
+                if wordings_in(&self.engine.store, id)?.iter().all(|ours| ours.origin() != twin.origin()) {
+                    self.add_to(erasure, copy, &theirs)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// What will still hold the item's words.
@@ -87,6 +122,7 @@ impl Serve for Purge {
         let is_resumed = session.earlier_attempt()?.is_some_and(|done| done.action == "purge");
         let mut purged = Purged { purged: self.ids.clone(), ..Purged::default() };
         let (mut erasure, mut notice) = (Erasure { at: draft.instant(), ..Erasure::default() }, Notice::Author);
+        let (mut items, mut messages) = (Vec::new(), HashSet::new());
         for &id in self.ids.iter().filter(|&&id| !is_resumed || engine.catalog().latest(id).is_some()) {
             // One whose creation was undone is still in the log.
             let card = engine.catalog().latest(id).copied().filter(|card| caller.reader().sees(card));
@@ -97,11 +133,8 @@ impl Serve for Purge {
                     .hint(format!("`dormouse forget {id}` hides it")));
             }
             notice = if card.scope.is_shared() { Notice::Admins } else { notice };
-            let wordings: Vec<_> =
-                engine.store.revisions_of_item(id)?.into_iter().map(|revision| revision.item).collect();
-            erasure.items.extend(wordings.last().map(Item::origin));
-            erasure.tombstones.extend(wordings.iter().flat_map(|item| [item.tombstone(), item.origin().tombstone()]));
-            erasure.messages.extend(session.messages_behind(&wordings)?.iter().map(Said::erasure_mark));
+            let wordings = wordings_in(&engine.store, id)?;
+            messages.extend(session.add_to(&mut erasure, &engine.store, &wordings)?.iter().map(|said| said.key));
             let is_its = |patch: &Patch| patch.reverted.is_some() && patch.item == id;
             erasure
                 .patches
@@ -113,20 +146,30 @@ impl Serve for Purge {
                 draft.follow_stand_in(&item)?;
                 draft.put(item, "purged")?;
             }
+            items.push(wordings);
         }
+        purged.messages = messages.len();
+        if self.dry_run || items.is_empty() {
+            purged.remains.extend(engine.store.purge_remarks(&session.request)?.into_iter().filter(|_| is_resumed));
+            return Ok(purged);
+        }
+        // One that cannot be read is named below, when it cannot be cleaned.
+        for copy in engine.home.copies_of_store().iter().flat_map(|path| Store::open_unchanged(path)) {
+            let _ = items.iter().try_for_each(|wordings| session.add_from_copy(&mut erasure, &copy, wordings));
+        }
+        erasure.items.sort_unstable();
+        erasure.items.dedup();
         erasure.tombstones.sort_unstable();
         erasure.tombstones.dedup();
         erasure.messages.sort();
         erasure.messages.dedup();
-        purged.messages = erasure.messages.len();
-        if self.dry_run || erasure.items.is_empty() {
-            return Ok(purged);
-        }
+        engine.store.set_purge_remarks(&session.request, &purged.remains)?;
+        draft.erasure = Some(erasure);
         let ids: Vec<_> = self.ids.iter().map(ItemId::to_string).collect();
         draft.commit(&writer, &mut session.notice("purge", format!("of {}", ids.join(", ")), notice))?;
-        for (path, cause) in writer.erase(&erasure)? {
+        for path in writer.finish_erasures()? {
             let name = if caller.at_home { path.display().to_string() } else { "a backup on the server".into() };
-            tracing::warn!(path = %path.display(), cause, "cannot erase from a copy of the store");
+
             purged.remains.push(format!("{name} could not be opened and cleaned: delete it"));
         }
         Ok(purged)

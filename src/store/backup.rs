@@ -12,20 +12,22 @@ use crate::error::{Doing, Error, Result};
 use crate::settings::files_in;
 
 const UNFINISHED: &str = ".dormouse-unfinished-";
-const CONTENTS: &str = "SELECT concat_ws(' ',
-    (SELECT count(*) || ':' || coalesce(sum(length(state)), 0) FROM revisions),
-    (SELECT count(*) || ':' || coalesce(sum(length(text)), 0) FROM wordings),
-    (SELECT count(*) || ':' || coalesce(sum(length(text)), 0) FROM messages),
-    (SELECT count(*) || ':' || coalesce(sum(length(reason)), 0) FROM operations),
-    (SELECT count(*) || ':' || coalesce(sum(octet_length(vector)), 0) FROM vectors))";
+const TABLES: &str = "SELECT table_name FROM duckdb_tables() WHERE database_name = current_database() ORDER BY 1";
 
-/// Reads all the text, so that a damaged block shows.
+/// Reads every value, so that a damaged block shows.
 fn contents(connection: &Connection) -> Result<String> {
-    Ok(connection.query_row(CONTENTS, [], |row| row.get(0))?)
+    let mut tables = connection.prepare(TABLES)?;
+    let summary = |table: duckdb::Result<String>| -> Result<String> {
+        let name = table?.replace('"', "\"\"");
+        let sql = format!("SELECT count(*) || ':' || coalesce(sum(hash(one)), 0) || ' ' FROM \"{name}\" AS one");
+        Ok(connection.query_row(&sql, [], |row| row.get(0))?)
+    };
+    let tables: Vec<_> = tables.query_map([], |row| row.get(0))?.collect();
+    tables.into_iter().map(summary).collect()
 }
 
 /// A folder in which to build a file before it is renamed to `path`.
-pub(super) fn workshop(path: &Path) -> Result<TempDir> {
+pub fn workshop(path: &Path) -> Result<TempDir> {
     Ok(tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(path.parent().unwrap_or(path))?)
 }
 
@@ -105,29 +107,28 @@ impl Store {
         rewritten().doing(format!("rewrite {}", path.display()))
     }
 
-    /// Puts a backup in the store's place, once `prepare` has had it, and moves what was there to `aside`.
-    /// The store must be closed.
-    pub fn restore(backup: &Path, path: &Path, aside: &Path, prepare: impl FnOnce(&Store) -> Result<()>) -> Result<()> {
-        let folder = workshop(path)?;
-        let copy = folder.path().join("copy.duckdb");
+    /// Copies a backup to `copy`, and reads all of it.
+    pub fn from_backup(backup: &Path, copy: &Path) -> Result<Self> {
         let opened = || {
-            fs::copy(backup, &copy)?;
-            fs::set_permissions(&copy, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
-            let store = Store::open(&copy)?;
+            fs::copy(backup, copy)?;
+            fs::set_permissions(copy, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+            let store = Store::open(copy)?;
             store.read_everything().map(|()| store)
         };
         let unreadable = |error: Error| error.hint("nothing was changed; `dormouse backup list` shows the others");
         let store = opened().doing(format!("read {}", backup.display())).map_err(unreadable)?;
-        prepare(&store)?;
-        store.write(renew_identity)?;
-        store.rewrite()?;
-        drop(store);
+        store.write(renew_identity).map(|()| store)
+    }
+
+    /// Puts `copy` in the store's place, and moves what was there to `aside`. Both must be closed.
+    pub fn replace(path: &Path, copy: &Path, aside: &Path) -> Result<()> {
+        Store::open(copy)?.rewrite()?;
         // By a link, so that a crash never leaves the home without a store.
         if path.exists() {
             fs::hard_link(path, aside).or_else(|_| fs::copy(path, aside).map(drop))?;
         }
         let log = path.with_added_extension("wal");
         log.exists().then(|| fs::rename(log, aside.with_added_extension("wal"))).transpose()?;
-        put_in_place(&copy, path)
+        put_in_place(copy, path)
     }
 }

@@ -1,6 +1,7 @@
 //! Deletes every row that holds an erased item's or message's words. The bytes go once the file is rewritten.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 
 use duckdb::{Connection, params};
 use jiff::Timestamp;
@@ -8,22 +9,52 @@ use jiff::Timestamp;
 use super::team::PATCHES;
 use super::{MOST_LOOKUPS, Store, instant, listed, set_setting, vector_key};
 use crate::error::Result;
-use crate::memory::{Erasure, Item, ItemId, Kind, Revision, Said};
+use crate::memory::{Erasure, Item, ItemId, Kind, PURGED, Revision, Said};
 use crate::text::clauses::digest_line;
 use crate::text::passages::passages;
 
 /// The erasures whose words may still lie in some file.
-const UNFINISHED: &str = "unfinished erasures";
+pub(super) const UNFINISHED: &str = "unfinished erasures";
+const UNCLEAN: &str = "unclean copies";
+const LAST_PURGE: &str = "last purge";
 const HIGHEST_ID: &str = "highest erased id";
-const GONE: &str = "(purged)";
 
 impl Store {
     pub fn unfinished_erasures(&self) -> Result<Option<Vec<Erasure>>> {
         self.document(UNFINISHED)
     }
 
-    pub fn finish_erasures(&self) -> Result<()> {
-        self.set_setting(UNFINISHED, "null")
+    pub(super) fn unfinished_with(&self, erasure: &Erasure) -> Result<String> {
+        let mut unfinished = self.unfinished_erasures()?.unwrap_or_default();
+        unfinished.extend((!unfinished.contains(erasure)).then(|| erasure.clone()));
+        Ok(serde_json::to_string(&unfinished)?)
+    }
+
+    pub fn begin_erasure(&self, erasure: &Erasure) -> Result<()> {
+        self.set_setting(UNFINISHED, &self.unfinished_with(erasure)?)
+    }
+
+    pub fn finish_erasures(&self, unclean: impl Iterator<Item = PathBuf>) -> Result<()> {
+        let unclean: BTreeSet<_> = self.unclean_copies()?.into_iter().chain(unclean).collect();
+        self.write(|connection| {
+            set_setting(connection, UNCLEAN, &serde_json::to_string(&unclean)?)?;
+            set_setting(connection, UNFINISHED, "null")
+        })
+    }
+
+    /// The copies of the store that an erasure could not clean, and that are still there.
+    pub fn unclean_copies(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.document::<Vec<PathBuf>>(UNCLEAN)?.into_iter().filter(|path| path.exists()).collect())
+    }
+
+    /// Keeps what a purge has to say for a second attempt at its request, when the words to look for are gone.
+    pub fn set_purge_remarks(&self, request: &str, remarks: &[String]) -> Result<()> {
+        self.set_setting(LAST_PURGE, &serde_json::to_string(&(request, remarks))?)
+    }
+
+    pub fn purge_remarks(&self, request: &str) -> Result<Vec<String>> {
+        let (last, remarks): (String, _) = self.document(LAST_PURGE)?;
+        Ok(if last == request { remarks } else { Vec::new() })
     }
 
     /// It must not come to name another item.
@@ -45,12 +76,15 @@ impl Store {
 
     /// The items that have ever held these words.
     pub fn items_containing(&self, words: &str) -> Result<Vec<ItemId>> {
-        let sql = "SELECT DISTINCT item FROM wordings WHERE contains(lower(text), lower(?)) ORDER BY item";
-        self.rows(sql, [words], |row| Ok(ItemId(row.get(0)?)))
+        // A state holds the other wordings of what was said again, and proposed edits.
+        let sql = "SELECT item FROM wordings WHERE contains(lower(text), lower(?))
+            UNION SELECT item FROM revisions WHERE contains(lower(state), lower(?)) ORDER BY item";
+        let quoted = serde_json::to_string(words)?;
+        self.rows(sql, [words, &quoted[1..quoted.len() - 1]], |row| Ok(ItemId(row.get(0)?)))
     }
 
     /// One transaction. It can be repeated, and works on a backup as on the store. `models` are all that make vectors.
-    pub fn erase(&self, erasure: &Erasure, models: &[&str], is_unfinished: bool) -> Result<()> {
+    pub fn erase(&self, erasure: &Erasure, models: &[&str]) -> Result<()> {
         let mut own = Vec::new();
         for origin in &erasure.items {
             own.extend(self.revisions_of_item(origin.0)?.into_iter().filter(|one| one.item.origin() == *origin));
@@ -63,13 +97,11 @@ impl Store {
         linking.retain(|_, revision| !ids.contains(&revision.item.id));
         let (times, marks): (Vec<_>, HashSet<_>) = erasure.messages.iter().map(|mark| (mark.0, mark)).unzip();
         let mut messages = self.messages_said_at(&times)?;
-        messages.retain(|said| marks.contains(&said.erasure_mark()));
+        messages.retain(|said| said.erasure_marks().iter().any(|mark| marks.contains(mark)));
 
         let mut patches = self.patches()?;
         let erased = patches.iter_mut().filter(|patch| erasure.patches.contains(&(patch.number, patch.added.at)));
-        erased.for_each(|patch| patch.text = GONE.into());
-        let mut unfinished = self.unfinished_erasures()?.unwrap_or_default();
-        unfinished.extend((!unfinished.contains(erasure)).then(|| erasure.clone()));
+        erased.for_each(|patch| patch.text = PURGED.into());
         let highest = erasure.items.iter().map(|origin| origin.0.0).fold(self.highest_erased_id()?, u32::max);
 
         self.write(|connection| {
@@ -95,12 +127,7 @@ impl Store {
                 connection.execute("INSERT OR IGNORE INTO seen VALUES (?)", [print])?;
             }
             set_setting(connection, PATCHES, &serde_json::to_string(&patches)?)?;
-            set_setting(connection, HIGHEST_ID, &highest.to_string())?;
-            if is_unfinished {
-                set_setting(connection, UNFINISHED, &serde_json::to_string(&unfinished)?)
-            } else {
-                Ok(())
-            }
+            set_setting(connection, HIGHEST_ID, &highest.to_string())
         })
     }
 
@@ -134,7 +161,7 @@ fn unlink(connection: &Connection, revision: Revision, erased: &[Revision]) -> R
     }
     let quotes: HashSet<_> = erased().map(|erased| digest_line(&erased.text)).collect();
     let left = item.text.lines().filter(|line| !quotes.contains(*line)).collect::<Vec<_>>().join("\n");
-    let text = if left.is_empty() { GONE } else { &left };
+    let text = if left.is_empty() { PURGED } else { &left };
     connection.execute("UPDATE wordings SET text = ? WHERE key = ?", params![text, revision.wording])?;
     Ok(Some(item.text))
 }

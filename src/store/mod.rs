@@ -12,14 +12,13 @@ mod team;
 mod usage;
 mod vectors;
 
-use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::Path;
 
 use duckdb::{Connection, OptionalExt, Params, Row, params};
 use jiff::Timestamp;
 
-pub use self::backup::sweep;
+pub use self::backup::{sweep, workshop};
 use self::connections::{Connections, connect};
 pub use self::lines::LineChanges;
 pub use self::messages::Unread;
@@ -31,7 +30,7 @@ use crate::error::{Doing, Error, Result};
 /// The steps from an empty file to the current format, which is their number.
 const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
 
-/// Above this many keys, one scan is faster than a lookup of each.
+/// The most keys in one statement. DuckDB scans the whole table for a much longer list.
 const MOST_LOOKUPS: usize = 1000;
 
 pub struct Store {
@@ -161,17 +160,25 @@ impl Store {
 
     /// The rows with these keys, in any order. `select` names the table, and has `key` as its first column.
     fn by_key<T>(&self, select: &str, keys: &[u64], read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
-        let (Some(first), Some(last)) = (keys.iter().min(), keys.iter().max()) else { return Ok(Vec::new()) };
-        if keys.len() <= MOST_LOOKUPS {
-            return self.rows(&format!("{select} WHERE key IN ({})", listed(keys)), [], read);
-        }
-        let (wanted, mut found) = (keys.iter().collect::<HashSet<_>>(), Vec::new());
-        self.each(&format!("{select} WHERE key BETWEEN ? AND ?"), [first, last], |row| {
-            if wanted.contains(&row.get::<_, u64>(0)?) {
-                found.push(read(row)?);
+        // Keys that lie close together are scanned and the rest looked up, so no stray key makes it read the table.
+        const WIDEST_GAP: u64 = 32;
+        const SHORTEST_SCAN: usize = 200;
+        let (mut keys, mut scattered, mut found) = (keys.to_vec(), Vec::new(), Vec::new());
+        keys.sort_unstable();
+        keys.dedup();
+        for run in keys.chunk_by(|a, b| b - a <= WIDEST_GAP) {
+            if run.len() < SHORTEST_SCAN {
+                scattered.extend_from_slice(run);
+                continue;
             }
-            Ok(())
-        })?;
+            self.each(&format!("{select} WHERE key BETWEEN ? AND ?"), [run[0], run[run.len() - 1]], |row| {
+                found.extend(run.binary_search(&row.get(0)?).is_ok().then(|| read(row)).transpose()?);
+                Ok(())
+            })?;
+        }
+        for keys in scattered.chunks(MOST_LOOKUPS) {
+            found.extend(self.rows(&format!("{select} WHERE key IN ({})", listed(keys)), [], &read)?);
+        }
         Ok(found)
     }
 }
@@ -237,6 +244,24 @@ fn instant(row: &Row, column: usize) -> Result<Timestamp> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn rows_are_found_by_their_keys_however_those_are_spread() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(&folder.path().join("store.duckdb")).unwrap();
+        let runs = proptest::collection::vec((0..60_000u64, 1..50usize, 0..600usize), 0..5);
+        crate::testing::check(runs, |runs| {
+            let mut keys: Vec<_> =
+                runs.into_iter().flat_map(|(first, step, count)| (first..).step_by(step).take(count)).collect();
+            let select = "SELECT key FROM range(50000) AS numbers(key)";
+            let mut found: Vec<u64> = store.by_key(select, &keys, |row| Ok(row.get(0)?)).unwrap();
+            keys.retain(|&key| key < 50_000);
+            keys.sort_unstable();
+            keys.dedup();
+            found.sort_unstable();
+            assert_eq!(found, keys);
+        });
+    }
 
     #[test]
     fn a_migration_backs_up_first_and_one_that_fails_changes_nothing() {

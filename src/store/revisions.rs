@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use duckdb::{Row, params};
 
-use super::{LineChanges, Store, append, log};
+use super::erasing::UNFINISHED;
+use super::{LineChanges, Store, append, log, set_setting};
 use crate::error::{Error, Result};
-use crate::memory::{Card, Item, ItemId, Operation, Revision};
+use crate::memory::{Card, Erasure, Item, ItemId, Operation, Revision};
 
 const SELECT: &str = "SELECT key, operation, previous, wording, what, present, state FROM revisions";
 const SELECT_WORDINGS: &str = "SELECT key, item, title, text, tags FROM wordings";
@@ -18,6 +19,8 @@ pub struct Commit<'a> {
     pub revisions: &'a [Revision],
     pub reflected: &'a [u64],
     pub lines: &'a LineChanges,
+    /// Is owed from this commit on, whatever happens to the process.
+    pub erasure: Option<&'a Erasure>,
 }
 
 pub struct Wording {
@@ -65,7 +68,9 @@ fn json(value: &impl serde::Serialize) -> String {
 
 impl Store {
     pub fn commit(&self, commit: &Commit) -> Result<()> {
+        let owed = commit.erasure.map(|erasure| self.unfinished_with(erasure)).transpose()?;
         self.write(|connection| {
+            owed.map(|owed| set_setting(connection, UNFINISHED, &owed)).transpose()?;
             log::record(connection, commit.operation, commit.is_first_batch)?;
             append(connection, "revisions", commit.revisions, |table, revision| {
                 let Revision { number, operation, previous, wording, what, exists, item } = revision;

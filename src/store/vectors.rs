@@ -12,12 +12,7 @@ pub fn vector_key(model: &str, passage: &str) -> u64 {
 
 impl Store {
     pub fn vectors(&self, keys: &[u64]) -> Result<Vec<(u64, Vec<u8>)>> {
-        let mut found = Vec::new();
-        // The keys are hashes, so a scan between them would read the whole table.
-        for chunk in keys.chunks(super::MOST_LOOKUPS) {
-            found.extend(self.by_key("SELECT key, vector FROM vectors", chunk, |row| Ok((row.get(0)?, row.get(1)?)))?);
-        }
-        Ok(found)
+        self.by_key("SELECT key, vector FROM vectors", keys, |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
     pub fn each_vector_key(&self, mut visit: impl FnMut(u64)) -> Result<()> {

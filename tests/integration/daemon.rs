@@ -2,13 +2,14 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::UnixStream;
-use std::process::Stdio;
+use std::os::unix::net::{UnixDatagram, UnixStream};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Home, count, signal, texts, wait_until};
+use crate::support::{BINARY, Home, Running, count, signal, texts, wait_until};
 
 #[test]
 fn the_daemon_serves_a_private_socket_and_stops_cleanly() {
@@ -20,6 +21,27 @@ fn the_daemon_serves_a_private_socket_and_stops_cleanly() {
     signal(daemon.0.id(), Signal::TERM);
     assert!(daemon.0.wait().unwrap().success() && !home.path("home/dormouse.sock").exists());
     assert_eq!((&home.json(&["status"])["daemon"], count(&home.all())), (&json!(false), 1));
+}
+
+#[test]
+fn the_daemon_tells_systemd_that_it_is_ready_alive_and_stopping() {
+    let home = Home::new();
+    let manager = UnixDatagram::bind(home.path("notify")).unwrap();
+    manager.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+
+    // The variable names the process that is watched, which is the shell's after `exec`.
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "WATCHDOG_PID=$$ exec \"$0\" daemon"]).arg(BINARY).envs(home.environment());
+    shell.env("NOTIFY_SOCKET", home.path("notify")).env("WATCHDOG_USEC", "200000").stderr(Stdio::null());
+    let daemon = Running(shell.spawn().unwrap());
+    let mut states = std::iter::repeat_with(|| {
+        let mut bytes = [0; 64];
+        let length = manager.recv(&mut bytes).unwrap();
+        String::from_utf8_lossy(&bytes[..length]).trim().to_owned()
+    });
+    assert_eq!(states.by_ref().take(3).collect::<Vec<_>>(), ["READY=1", "WATCHDOG=1", "WATCHDOG=1"]);
+    signal(daemon.0.id(), Signal::TERM);
+    assert_eq!(states.find(|state| state != "WATCHDOG=1").unwrap(), "STOPPING=1");
 }
 
 #[test]

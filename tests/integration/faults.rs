@@ -133,8 +133,12 @@ fn a_missing_unreachable_or_damaged_model_is_named_and_the_messages_wait() {
             .env("NO_PROXY", "*");
         String::from_utf8(command.output().unwrap().stderr).unwrap()
     };
+    assert!(
+        without_models(&["doctor"], "1").contains("found 1 problem") && without_models(&["doctor"], "0").is_empty()
+    );
     assert!(without_models(&["run", "reflect"], "1").contains("or copy the model to"));
     assert_eq!(without_models(&["list"], "1"), "");
+
     let liar = std::thread::spawn(move || {
         let mut stream = mirror.accept().unwrap().0;
         std::io::BufRead::lines(std::io::BufReader::new(&stream)).find(|line| line.as_ref().unwrap().is_empty());

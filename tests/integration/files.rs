@@ -147,3 +147,18 @@ fn an_export_restores_everything_once() {
     let items = used.all();
     assert_eq!((count(&items), &with(&items, "10:15")["replaces"]), (4, &json!([id(&with(&items, "9:30"))])));
 }
+
+#[test]
+fn the_lists_of_sources_and_exports_may_be_edited_by_hand() {
+    let home = Home::new();
+    home.write("home/sources", "\u{feff}# mine\r/notes \r\n\n/chats");
+    home.write(
+        "home/exports.toml",
+        format!("[[markdown]]\r\nfolder = {:?}\r\naudience = \"Shared\"", home.path("kept")),
+    );
+    home.json(&["remember", "I live in Leeds"]);
+    home.json(&["remember", "We ship on Tuesdays", "--scope", "workspace"]);
+    home.json(&["run", "expire"]);
+    assert_eq!(home.json(&["source", "list"]), json!(["/notes", "/chats"]));
+    assert!(home.read("kept/MEMORY.md").contains("Tuesdays") && !home.read("kept/MEMORY.md").contains("Leeds"));
+}

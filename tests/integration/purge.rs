@@ -1,9 +1,12 @@
 //! Erasure, proved by looking for a marker in every byte of every file.
 
+use std::process::Stdio;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::server::Server;
-use crate::support::{Home, count, files_with, id, texts, with};
+use crate::support::{Home, Running, count, files_with, id, texts, with};
 
 const MARKER: &str = "xq7zkw9vj";
 
@@ -157,4 +160,101 @@ fn old_conversations_go_only_once_a_period_is_set_and_their_memories_stay() {
     assert_eq!((&home.json(&["ingest", &chat])["added"], &home.json(&["status"])["messages"]), (&json!(0), &json!(1)));
     assert_eq!((left(&home, "home"), count(&home.json(&["recall", "--history", "cook"]))), (vec![], 1));
     assert_eq!(count(&home.show(&with(&home.queue(), "Ines"))["sources"]), 1);
+}
+
+fn latest_backup(home: &Home) -> String {
+    home.json(&["run", "backup"]);
+    home.json(&["backup"]).as_array().unwrap().last().unwrap().as_str().unwrap().into()
+}
+
+#[test]
+fn an_item_that_a_restore_renumbered_stays_forgotten_and_is_purged_from_the_newer_copies() {
+    let home = Home::new();
+    home.json(&["remember", "I live in Leeds"]);
+    let older = latest_backup(&home);
+    home.json(&["remember", "My cat is called Miso"]);
+    let item = home.json(&["remember", &format!("Locker {MARKER}")]);
+    let newer = latest_backup(&home);
+    home.json(&["forget", id(&item)]);
+    for backup in [&older, &newer, &older] {
+        home.json(&["backup", "restore", backup]);
+        assert!(!home.text(&["list"]).contains(MARKER));
+    }
+    let forgotten = home.json(&["list", "--status", "forgotten"]);
+    let ids: Vec<_> = forgotten.as_array().unwrap().iter().map(id).collect();
+    home.json(&[&["purge", "--yes"], &ids[..]].concat());
+    assert_eq!((left(&home, "home"), rows_with_marker(&home)), (vec![], 0));
+    home.json(&["backup", "restore", &newer]);
+    assert_eq!(count(&home.json(&["list"])), 2);
+}
+
+#[test]
+fn a_purge_reaches_messages_that_only_a_backup_still_has() {
+    let home = Home::new();
+    let (_, item) = secret_in_a_chat(&home);
+    home.write("home/jobs/expire.toml", "keep_conversations_days = 30");
+    home.at("2027-06-01").night();
+    assert_eq!(home.json(&["status"])["messages"], 0);
+    home.json(&["purge", id(&item), "--yes"]);
+    assert_eq!((left(&home, "home"), rows_with_marker(&home)), (vec![], 0));
+}
+
+#[test]
+fn a_purged_message_without_a_time_stays_out_of_a_store_from_before_it() {
+    let home = Home::new();
+    home.json(&["remember", "I live in Leeds"]);
+    let before = latest_backup(&home);
+    let message = json!({"role": "user", "text": format!("Remember that my locker word is {MARKER}")});
+    let chat = home.write("undated.jsonl", message.to_string());
+    home.json(&["ingest", &chat]);
+    home.json(&["purge", id(&with(&home.night(), MARKER)), "--yes"]);
+    home.at("2027-03-12").json(&["backup", "restore", &before]);
+    assert_eq!(home.json(&["ingest", &chat])["added"], 0);
+}
+
+#[test]
+fn a_purge_names_an_item_that_took_its_words_as_a_repeat() {
+    let home = Home::new();
+    let shared = home.json(&["remember", "We deploy every Tuesday", "--scope", "workspace"]);
+    let own = home.json(&["remember", "We deploy on Tuesdays"]);
+    assert_eq!(id(&home.json(&["share", id(&own)])), id(&shared));
+    assert!(home.text(&["purge", id(&own), "--yes"]).contains(&format!("dormouse purge {}", id(&shared))));
+}
+
+#[test]
+fn the_doctor_names_a_copy_that_a_purge_could_not_clean_until_it_is_gone() {
+    let home = Home::new();
+    let (item, backup) = (home.json(&["remember", MARKER]), latest_backup(&home));
+    std::fs::write(&backup, MARKER).unwrap();
+    assert!(home.text(&["purge", id(&item), "--yes"]).contains(&backup));
+    let findings = || String::from_utf8(home.attempt(&["doctor"]).stdout).unwrap();
+    assert!(findings().contains(&format!("{backup} still holds")));
+    std::fs::remove_file(&backup).unwrap();
+    assert!(!findings().contains("still holds"));
+}
+
+#[test]
+fn a_killed_purge_or_restore_is_all_or_nothing() {
+    let (home, mut random) = (Home::new(), fastrand::Rng::with_seed(8));
+    let mut killed = |arguments: &[&str]| {
+        let _running = Running(home.command(arguments).stdout(Stdio::null()).spawn().unwrap());
+        std::thread::sleep(Duration::from_millis(random.u64(30..500)));
+    };
+    for round in 0..4 {
+        let [secret, forgotten] = [format!("Locker {round} {MARKER}"), format!("Cat {round}")]
+            .map(|text| home.json(&["remember", &text, "--project", &round.to_string()]));
+        latest_backup(&home);
+        home.json(&["forget", id(&forgotten)]);
+        killed(&["backup", "restore"]);
+        assert_eq!(home.show(&forgotten)["status"], "forgotten");
+        killed(&["purge", id(&secret), "--yes"]);
+        if home.text(&["list"]).contains(MARKER) {
+            home.json(&["purge", id(&secret), "--yes"]);
+        }
+        assert_eq!(left(&home, "home"), [""; 0]);
+    }
+    home.write("home/config.toml", "reveiw = 1");
+    let store = std::fs::read(home.path("home/dormouse.duckdb")).unwrap();
+    assert!(home.failure(1, &["backup", "restore"]).contains("config.toml:1"));
+    assert!(store == std::fs::read(home.path("home/dormouse.duckdb")).unwrap());
 }

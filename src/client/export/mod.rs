@@ -16,12 +16,20 @@ use crate::settings::{Home, parsed, read_text, write_atomically};
 
 /// Who can read what a connection or an export is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", try_from = "String")]
 pub enum Audience {
     /// Only you: it gets everything
     Private,
     /// Other people too: it gets no personal items and no history
     Shared,
+}
+
+impl TryFrom<String> for Audience {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        clap::ValueEnum::from_str(name.trim(), true).map_err(|_| "the audience is `private` or `shared`")
+    }
 }
 
 impl Audience {
