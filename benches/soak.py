@@ -77,6 +77,10 @@ def main() -> None:
             nights.append(time.perf_counter() - started)
             if day % 73 == 0:
                 report(day, line, daemon, nights[-73:])
+            if day in (73, 365, 730):
+                # The days pass too quickly for the quiet minute in which it gives memory back.
+                time.sleep(75)
+                print(f"  idle: {memory_and_cpu(daemon)[0]:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -78,6 +78,7 @@ pub enum Command {
     Recall {
         #[arg(required = true)]
         query: Vec<String>,
+        /// The most results
         #[arg(long, default_value_t = 10, value_name = "N")]
         limit: usize,
         /// Search archived items too
@@ -92,6 +93,7 @@ pub enum Command {
     /// Print the briefing for an agent
     Context {
         query: Vec<String>,
+        /// The most that the briefing may take
         #[arg(long, default_value_t = BriefingFor::USUAL_BUDGET, value_name = "TOKENS")]
         budget: usize,
         /// Add a summary of this conversation
@@ -107,6 +109,7 @@ pub enum Command {
     #[command(group = clap::ArgGroup::new("changes").required(true).multiple(true).args(["text", "title", "tag", "kind", "importance", "expires"]))]
     Edit {
         id: String,
+        /// The new text
         #[arg(long, allow_hyphen_values = true)]
         text: Option<String>,
         #[command(flatten)]
@@ -152,6 +155,7 @@ pub enum Command {
     /// List who changed what, or the changes of one operation
     Log {
         operation: Option<u64>,
+        /// The most operations
         #[arg(long, default_value_t = 30, value_name = "N")]
         limit: usize,
     },
@@ -196,8 +200,10 @@ pub enum Command {
     },
     /// Answer an agent's hook with a briefing; `connect` installs this
     Hook {
+        /// The agent's name
         #[arg(long)]
         agent: String,
+        /// Who can read what the agent is told
         #[arg(long)]
         audience: Option<Audience>,
     },
@@ -256,6 +262,7 @@ pub enum Review {
     /// Reword a candidate and accept it
     Edit {
         id: String,
+        /// The text to accept instead
         #[arg(long, allow_hyphen_values = true)]
         text: String,
     },
@@ -379,6 +386,7 @@ pub struct New {
 
 #[derive(Args)]
 pub struct Details {
+    /// By default, the start of the text
     #[arg(long)]
     title: Option<String>,
     /// May be repeated
@@ -406,12 +414,16 @@ pub struct Filters {
     /// note or long_term
     #[arg(long)]
     layer: Option<Layer>,
+    /// Only this kind
     #[arg(long)]
     kind: Option<Kind>,
+    /// Only this scope
     #[arg(long)]
     scope: Option<Scope>,
+    /// Only this project's
     #[arg(long)]
     project: Option<String>,
+    /// Only this agent's
     #[arg(long)]
     agent: Option<String>,
     /// Only what was said within this span or since this day: 12h, 3d, 1w, 2mo, 2027-03-20

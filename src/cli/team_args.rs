@@ -96,6 +96,7 @@ pub enum User {
         /// owner, admin, member or viewer
         #[arg(long, default_value = "member")]
         role: Rank,
+        /// Its shared items rank higher for them
         #[arg(long)]
         department: Option<String>,
         /// It is someone who was removed, who gets their private memory back
@@ -106,6 +107,7 @@ pub enum User {
     #[command(group = clap::ArgGroup::new("changes").required(true).multiple(true).args(["role", "department"]))]
     Set {
         name: String,
+        /// owner, admin, member or viewer
         #[arg(long)]
         role: Option<Rank>,
         /// An empty name means none

@@ -79,10 +79,12 @@ fn zone(configured: &str) -> Result<TimeZone> {
 pub fn read_text(path: &Path) -> Result<String> {
     match std::fs::read_to_string(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
-        other => other
-            .map(|text| text.trim_start_matches('\u{feff}').to_owned())
-            .doing(format!("read {}", path.display()))
-            .map_err(|error| error.hint("it must be readable UTF-8 text")),
+        Err(error) => {
+            let is_denied = error.kind() == std::io::ErrorKind::PermissionDenied;
+            let hint = if is_denied { "run this as the user who owns it" } else { "it must be a file of UTF-8 text" };
+            Err(Error::from(error).hint(hint)).doing(format!("read {}", path.display()))
+        }
+        Ok(text) => Ok(text.trim_start_matches('\u{feff}').to_owned()),
     }
 }
 

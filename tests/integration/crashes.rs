@@ -111,7 +111,14 @@ fn check(home: &Home, acknowledged: &[Acknowledged]) {
         assert!(purged.iter().all(|name| crate::support::files_with(&home.path("home"), name).is_empty()));
     }
     assert_eq!(items.iter().filter(|item| item["layer"] == "long_term").count() as u64, messages);
-    assert!(home.json(&["doctor"]).is_array());
+    // The doctor is right to name a backup that the last kill cut short, until the next one.
+    let findings: Vec<Value> = serde_json::from_slice(&home.attempt(&["doctor", "--json"]).stdout).unwrap();
+    for fault in findings.iter().filter(|finding| finding["ok"] == false) {
+        println!("{fault}");
+        assert!(fault["found"].as_str().is_some_and(|found| found.starts_with("backup") && found.contains("interrupted")));
+    }
+    home.json(&["run", "backup"]);
+    home.json(&["doctor"]);
 
     let store = duckdb::Connection::open(home.path("home/dormouse.duckdb")).unwrap();
     let number = |sql: &str| store.query_row(sql, [], |row| row.get::<_, u64>(0)).unwrap();
