@@ -408,7 +408,8 @@ pub struct Filters {
     /// Every status but forgotten
     #[arg(long, conflicts_with = "status")]
     all: bool,
-    /// active (the default), pending, archived, superseded, rejected, lapsed or forgotten
+    /// active (the default), pending, archived, superseded, rejected, lapsed or forgotten. A search never finds
+    /// what you have not confirmed
     #[arg(long, value_delimiter = ',')]
     status: Vec<Status>,
     /// note or long_term

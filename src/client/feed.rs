@@ -10,7 +10,7 @@ use super::Client;
 use crate::error::{Error, Result};
 use crate::ingest::{self, Event, Options};
 use crate::memory::{Change, Item, ItemId, Message, Record, Role, Usage};
-use crate::service::{ClaimIds, Import, Ingest, MOST_MESSAGES_A_REQUEST, RestoreItems};
+use crate::service::{ClaimIds, Import, Ingest, MOST_MESSAGES_A_REQUEST, RestoreItems, RestoredItems};
 use crate::settings::Settings;
 
 const ITEMS_A_BATCH: usize = 500;
@@ -180,8 +180,9 @@ impl<'a> Feed<'a> {
                 item.disputed &= !item.disputed_by.is_empty();
                 (old, item, uses)
             };
-            let made_personal =
+            let RestoredItems { made_personal, erased } =
                 self.client.call(RestoreItems { items: batch.iter().cloned().map(renumbered).collect() })?;
+            (self.tally.restored, self.tally.known) = (self.tally.restored - erased, self.tally.known + erased);
             if made_personal > 0 {
                 *self
                     .tally

@@ -65,7 +65,8 @@ impl Writer<'_> {
             };
             let unclean: Vec<_> =
                 home.copies_of_store().into_iter().filter(|path| !erasures.is_empty() && stays_unclean(path)).collect();
-            store.finish_erasures(unclean.iter().cloned()).map(|()| unclean)
+            store.add_unclean_copies(&unclean)?;
+            store.finish_erasures().map(|()| unclean)
         };
         finished().map_err(|error| error.hint("its bytes remain; free some disk space, and the next start erases them"))
     }

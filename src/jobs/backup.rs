@@ -7,12 +7,14 @@ use crate::settings::{Backup, Home};
 pub fn run(shift: &Shift, limits: &Backup) -> Result<String> {
     let engine = shift.draft.engine;
     let (latest, existing) = (engine.latest(), engine.home.backups());
-    let reach = format!("{} {} {}", engine.store.identity, latest.operation + latest.revision, latest.message);
+    let last = existing.last().and_then(|last| Home::backup_number(last)).unwrap_or(0);
+    // With the copy's number, so that one that has been deleted is made again.
+    let reach = |number| format!("{number} {} {latest:?}", engine.store.identity);
     let is_empty = latest.revision + latest.message == 0;
-    if is_empty || (!existing.is_empty() && engine.store.setting("backed up")?.is_some_and(|last| last == reach)) {
+    if is_empty || engine.store.setting("backed up")? == Some(reach(last)) {
         return Ok("nothing has changed since the last copy".into());
     }
-    let next = existing.last().and_then(|last| Home::backup_number(last)).unwrap_or(0) + 1;
+    let next = last + 1;
     let name = format!("backup-{next}-of-{}.duckdb", shift.draft.now.date());
     if shift.dry_run {
         return Ok(format!("would write {name}"));
@@ -20,7 +22,7 @@ pub fn run(shift: &Shift, limits: &Backup) -> Result<String> {
     Home::create(&engine.home.backups_folder())?;
     engine.tidy();
     engine.store.back_up(&engine.home.backups_folder().join(&name))?;
-    engine.store.set_setting("backed up", &reach)?;
+    engine.store.set_setting("backed up", &reach(next))?;
     existing.iter().rev().skip(limits.copies.saturating_sub(1)).try_for_each(std::fs::remove_file)?;
     Ok(format!("wrote {name}"))
 }

@@ -72,6 +72,9 @@ impl Item {
             let mut seen = BTreeSet::new();
             self.tags.retain(|tag| !tag.is_empty() && seen.insert(tag.clone()));
         }
+        if edit.kind == Some(Kind::Digest) && self.kind != Kind::Digest {
+            return Err(Error::usage("only the `compress` job makes digests").hint("choose another kind"));
+        }
         self.kind = edit.kind.unwrap_or(self.kind);
         self.importance = edit.importance.unwrap_or(self.importance);
         if !(1..=10).contains(&self.importance) {

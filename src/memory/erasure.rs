@@ -3,14 +3,14 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Item, ItemId, Said, Status};
+use super::{Card, Item, ItemId, Said, Status};
 use crate::text::dates::without_anchors;
 use crate::text::words::{normalized, short_fingerprint};
 
 /// What stands for erased words where something must.
 pub const PURGED: &str = "(purged)";
 
-/// Ids are handed out again after a backup is restored, so an item is named with the moment of its creation.
+/// Ids can be handed out again after a damaged store is replaced by a backup, so an item is named with the moment of its creation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Origin(pub ItemId, pub Timestamp);
 
@@ -48,6 +48,16 @@ impl Origin {
 impl Item {
     pub fn origin(&self) -> Origin {
         Origin(self.id, self.created_at)
+    }
+
+    /// Its words as a message or another item would have them.
+    pub fn bare_text(&self) -> String {
+        without_anchors(&self.text).trim_end_matches(['.', '!']).to_owned()
+    }
+
+    /// Whether it is what the other would be if it were said again into a store that lacks it.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.tombstone() == other.tombstone() && Card::of(self, 0, 0).shelf() == Card::of(other, 0, 0).shelf()
     }
 
     /// The same for the same words of one person.

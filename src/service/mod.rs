@@ -9,6 +9,7 @@ mod origins;
 mod owner;
 mod purging;
 mod reading;
+mod refusals;
 mod replies;
 mod requests;
 mod restore;

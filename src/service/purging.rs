@@ -1,28 +1,21 @@
 //! Decides what a purge erases, and says what it leaves.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
 
 use super::{Purge, Purged, Serve, Session};
 use crate::error::{Error, Result};
 use crate::memory::{Erasure, Item, ItemId, Notice, Patch, Role, Said, Source, Status};
 use crate::plan::Draft;
 use crate::store::Store;
-use crate::text::dates::without_anchors;
+
 use crate::text::words::terms;
 
 /// Shorter words could stand in a message or another item by chance.
 const SHORTEST_QUOTE: usize = 20;
 
-fn bare(item: &Item) -> String {
-    without_anchors(&item.text).trim_end_matches(['.', '!']).to_owned()
-}
-
-fn wordings_in(store: &Store, id: ItemId) -> Result<Vec<Item>> {
-    Ok(store.revisions_of_item(id)?.into_iter().map(|revision| revision.item).collect())
-}
-
 fn quotable(wordings: &[Item]) -> BTreeSet<String> {
-    wordings.iter().map(bare).filter(|text| text.chars().count() >= SHORTEST_QUOTE).collect()
+    wordings.iter().map(Item::bare_text).filter(|text| text.chars().count() >= SHORTEST_QUOTE).collect()
 }
 
 impl Session<'_> {
@@ -59,21 +52,26 @@ impl Session<'_> {
     }
 
     /// After retention or a restore, a copy can have messages that the store has not, and the item under another id.
-    fn add_from_copy(&self, erasure: &mut Erasure, copy: &Store, wordings: &[Item]) -> Result<()> {
+    /// Returns whether it also has another such item of the caller's with the same words, which stays.
+    fn add_from_copy(&self, erasure: &mut Erasure, copy: &Store, wordings: &[Item]) -> Result<bool> {
         self.add_to(erasure, copy, wordings)?;
-        let is_twin = |other: &Item| {
-            wordings.iter().any(|item| item.tombstone() == other.tombstone() && item.scope == other.scope)
-        };
-        for words in wordings.iter().map(bare).collect::<BTreeSet<_>>() {
-            for id in copy.items_containing(&words)? {
-                let theirs = wordings_in(copy, id)?;
-                let Some(twin) = theirs.iter().find(|other| is_twin(other)) else { continue };
-                if wordings_in(&self.engine.store, id)?.iter().all(|ours| ours.origin() != twin.origin()) {
+        let (quotable, mut has_other) = (quotable(wordings), false);
+        for words in wordings.iter().map(Item::bare_text).collect::<BTreeSet<_>>() {
+            for theirs in copy.items_lost_from(&self.engine.store, &words)? {
+                let Some(latest) = theirs.last() else { continue };
+                if wordings.iter().any(|item| latest.is_twin_of(item)) {
                     self.add_to(erasure, copy, &theirs)?;
+                } else {
+                    has_other |= latest.person == self.caller.person && quotable.contains(&words);
                 }
             }
         }
-        Ok(())
+        Ok(has_other)
+    }
+
+    /// Only the home's owner is told where its files are.
+    fn name_of_copy(&self, path: &Path) -> String {
+        if self.caller.at_home { path.display().to_string() } else { "a backup on the server".into() }
     }
 
     /// What will still hold the item's words.
@@ -133,7 +131,7 @@ impl Serve for Purge {
                     .hint(format!("`dormouse forget {id}` hides it")));
             }
             notice = if card.scope.is_shared() { Notice::Admins } else { notice };
-            let wordings = wordings_in(&engine.store, id)?;
+            let wordings = engine.store.states_of_item(id)?;
             messages.extend(session.add_to(&mut erasure, &engine.store, &wordings)?.iter().map(|said| said.key));
             let is_its = |patch: &Patch| patch.reverted.is_some() && patch.item == id;
             erasure
@@ -154,8 +152,13 @@ impl Serve for Purge {
             return Ok(purged);
         }
         // One that cannot be read is named below, when it cannot be cleaned.
-        for copy in engine.home.copies_of_store().iter().flat_map(|path| Store::open_unchanged(path)) {
-            let _ = items.iter().try_for_each(|wordings| session.add_from_copy(&mut erasure, &copy, wordings));
+        for path in engine.home.copies_of_store() {
+            let Ok(copy) = Store::open_unchanged(&path) else { continue };
+            let others = items.iter().flat_map(|wordings| session.add_from_copy(&mut erasure, &copy, wordings));
+            if others.fold(false, std::ops::BitOr::bitor) {
+                let name = session.name_of_copy(&path);
+                purged.remains.push(format!("{name} has another item with the same words: delete that file"));
+            }
         }
         erasure.items.sort_unstable();
         erasure.items.dedup();
@@ -168,7 +171,7 @@ impl Serve for Purge {
         let ids: Vec<_> = self.ids.iter().map(ItemId::to_string).collect();
         draft.commit(&writer, &mut session.notice("purge", format!("of {}", ids.join(", ")), notice))?;
         for path in writer.finish_erasures()? {
-            let name = if caller.at_home { path.display().to_string() } else { "a backup on the server".into() };
+            let name = session.name_of_copy(&path);
 
             purged.remains.push(format!("{name} could not be opened and cleaned: delete it"));
         }

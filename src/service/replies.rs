@@ -200,3 +200,10 @@ pub struct Purged {
     /// What still holds their words, each with what to do about it.
     pub remains: Vec<String>,
 }
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RestoredItems {
+    pub made_personal: usize,
+    /// Left out, since their words were purged.
+    pub erased: usize,
+}

@@ -159,7 +159,7 @@ requests! {
     /// For each id and creation time in an export: its id here, and whether it has yet to be restored.
     People: ClaimIds { items: Vec<(ItemId, Timestamp)>, dry_run: bool } -> Vec<(ItemId, bool)>;
     /// Each item under its claimed id, beside its id in the export. Answers how many had to be made personal.
-    People: RestoreItems { items: Vec<(ItemId, Item, Usage)> } -> usize;
+    People: RestoreItems { items: Vec<(ItemId, Item, Usage)> } -> RestoredItems;
 
     /// Most recently said first.
     Anyone: List { #[serde(default)] filter: Filter, limit: Option<usize> } -> Listing;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{ClaimIds, ExportItems, ExportMessages, RestoreItems, Serve, Session};
+use super::{ClaimIds, ExportItems, ExportMessages, RestoreItems, RestoredItems, Serve, Session};
 use crate::error::{Error, Result};
 use crate::memory::{Edit, Item, ItemId, Message, Origin, Record, Said, Scope, TeamChange, checked_name};
 use crate::plan::Draft;
@@ -120,8 +120,8 @@ impl Serve for ClaimIds {
 }
 
 impl Serve for RestoreItems {
-    fn serve(self, session: &Session) -> Result<usize> {
-        let (mut uses, mut made_personal) = (Vec::new(), 0);
+    fn serve(self, session: &Session) -> Result<RestoredItems> {
+        let (mut uses, mut counts) = (Vec::new(), RestoredItems::default());
         session.add_workspaces(self.items.iter().map(|(_, item, _)| item))?;
         session.command("ingest", "of an export", |draft| {
             draft.lines.file = session.exports();
@@ -136,13 +136,14 @@ impl Serve for RestoreItems {
                 };
                 item.apply(&words, &draft.now)?;
                 item.expires_at = expires_at;
-                made_personal += usize::from(session.take_over(&mut item));
+                counts.made_personal += usize::from(session.take_over(&mut item));
                 let is_erased = session.engine.erased_at(item.tombstone())?.is_some_and(|at| item.said_at() <= at);
                 draft
                     .lines
                     .added
                     .push((Origin(old, item.created_at).tombstone(), if is_erased { ItemId(0) } else { item.id }));
                 if is_erased {
+                    counts.erased += 1;
                     continue;
                 }
                 uses.push((item.id, usage));
@@ -151,6 +152,6 @@ impl Serve for RestoreItems {
             Ok(Vec::new())
         })?;
         session.count_claims(-(uses.len() as isize))?;
-        session.engine.restore_usage(&uses).map(|()| made_personal)
+        session.engine.restore_usage(&uses).map(|()| counts)
     }
 }

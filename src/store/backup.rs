@@ -67,7 +67,14 @@ impl Store {
         self.read(contents).map(drop)
     }
 
+    /// For the job, whose own run is in the copy and must not look cut short there.
     pub fn back_up(&self, path: &Path) -> Result<()> {
+        let finish_run = "UPDATE runs SET seconds = 0, summary = 'wrote the backup that was restored', error = NULL
+            WHERE id = (SELECT max(id) FROM runs) AND seconds IS NULL";
+        self.copy(path, |copy| Ok(copy.execute_batch(finish_run)?))
+    }
+
+    pub(super) fn copy(&self, path: &Path, finish: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
         let copied = || -> Result<()> {
             let folder = workshop(path)?;
             let copy = folder.path().join("copy.duckdb");
@@ -76,6 +83,7 @@ impl Store {
             verify(&connection, &expected)?;
             // No index of the original must be taken for the copy's.
             renew_identity(&connection)?;
+            finish(&connection)?;
             connection.execute_batch("CHECKPOINT")?;
             drop(connection);
             put_in_place(&copy, path)

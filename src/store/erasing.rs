@@ -34,12 +34,13 @@ impl Store {
         self.set_setting(UNFINISHED, &self.unfinished_with(erasure)?)
     }
 
-    pub fn finish_erasures(&self, unclean: impl Iterator<Item = PathBuf>) -> Result<()> {
-        let unclean: BTreeSet<_> = self.unclean_copies()?.into_iter().chain(unclean).collect();
-        self.write(|connection| {
-            set_setting(connection, UNCLEAN, &serde_json::to_string(&unclean)?)?;
-            set_setting(connection, UNFINISHED, "null")
-        })
+    pub fn finish_erasures(&self) -> Result<()> {
+        self.set_setting(UNFINISHED, "null")
+    }
+
+    pub fn add_unclean_copies(&self, more: &[PathBuf]) -> Result<()> {
+        let unclean: BTreeSet<_> = self.unclean_copies()?.into_iter().chain(more.iter().cloned()).collect();
+        self.set_setting(UNCLEAN, &serde_json::to_string(&unclean)?)
     }
 
     /// The copies of the store that an erasure could not clean, and that are still there.
@@ -57,9 +58,17 @@ impl Store {
         Ok(if last == request { remarks } else { Vec::new() })
     }
 
-    /// It must not come to name another item.
+    /// Of the items that were erased or lost in a restore. No id up to it may come to name another item.
     pub fn highest_erased_id(&self) -> Result<u32> {
         self.document(HIGHEST_ID)
+    }
+
+    pub fn reserve_ids(&self, highest: u32) -> Result<()> {
+        self.set_setting(HIGHEST_ID, &self.highest_erased_id()?.max(highest).to_string())
+    }
+
+    pub fn lay_tombstones(&self, tombstones: &[(u64, Timestamp)]) -> Result<()> {
+        self.write(|connection| tombstones.iter().try_for_each(|&(hash, at)| lay_tombstone(connection, hash, at)))
     }
 
     /// When each was laid.
@@ -81,6 +90,16 @@ impl Store {
             UNION SELECT item FROM revisions WHERE contains(lower(state), lower(?)) ORDER BY item";
         let quoted = serde_json::to_string(words)?;
         self.rows(sql, [words, &quoted[1..quoted.len() - 1]], |row| Ok(ItemId(row.get(0)?)))
+    }
+
+    /// Every state of each item of this copy that has held these words, and that `live` does not have.
+    pub fn items_lost_from(&self, live: &Store, words: &str) -> Result<Vec<Vec<Item>>> {
+        let mut lost = Vec::new();
+        for id in self.items_containing(words)? {
+            let (ours, theirs) = (self.states_of_item(id)?, live.states_of_item(id)?);
+            lost.extend((ours.last().map(Item::origin) != theirs.last().map(Item::origin)).then_some(ours));
+        }
+        Ok(lost)
     }
 
     /// One transaction. It can be repeated, and works on a backup as on the store. `models` are all that make vectors.
@@ -118,10 +137,7 @@ impl Store {
                 }
                 connection.execute("UPDATE file_lines SET item = 0 WHERE item = ?", [id.0])?;
             }
-            let sql = "INSERT INTO tombstones SELECT ?, ? EXCEPT SELECT * FROM tombstones";
-            for hash in &erasure.tombstones {
-                connection.execute(sql, params![hash, erasure.at.as_microsecond()])?;
-            }
+            erasure.tombstones.iter().try_for_each(|&hash| lay_tombstone(connection, hash, erasure.at))?;
             // A backup can be from before the message was taken in, and must not take it in later.
             for print in erasure.messages.iter().filter_map(|(_, print)| i128::from_str_radix(print, 16).ok()) {
                 connection.execute("INSERT OR IGNORE INTO seen VALUES (?)", [print])?;
@@ -142,6 +158,11 @@ impl Store {
             })
         })
     }
+}
+
+fn lay_tombstone(connection: &Connection, hash: u64, at: Timestamp) -> Result<()> {
+    let sql = "INSERT INTO tombstones SELECT ?, ? EXCEPT SELECT * FROM tombstones";
+    Ok(connection.execute(sql, params![hash, at.as_microsecond()]).map(drop)?)
 }
 
 /// Takes the erased items out of another's revision. Returns a digest's earlier text, if it quoted them.

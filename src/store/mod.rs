@@ -60,7 +60,7 @@ impl Store {
     fn open_as(path: &Path, steps: &[&str]) -> Result<Self> {
         let (store, format) = Self::open_any(path, steps)?;
         if format < steps.len() {
-            store.back_up(&path.with_extension(format!("format-{format}.duckdb")))?;
+            store.copy(&path.with_extension(format!("format-{format}.duckdb")), |_| Ok(()))?;
             migrate(&mut *store.connections.writer()?, steps, format).doing("upgrade the store")?;
         }
         Ok(store)

@@ -109,6 +109,10 @@ impl Store {
         self.worded(self.rows(&format!("{SELECT} WHERE item = ? ORDER BY key"), [id.0], revision)?)
     }
 
+    pub fn states_of_item(&self, id: ItemId) -> Result<Vec<Item>> {
+        Ok(self.revisions_of_item(id)?.into_iter().map(|revision| revision.item).collect())
+    }
+
     pub fn revisions_of_operation(&self, operation: u64) -> Result<Vec<Revision>> {
         self.worded(self.rows(&format!("{SELECT} WHERE operation = ? ORDER BY key"), [operation], revision)?)
     }

@@ -115,7 +115,9 @@ fn check(home: &Home, acknowledged: &[Acknowledged]) {
     let findings: Vec<Value> = serde_json::from_slice(&home.attempt(&["doctor", "--json"]).stdout).unwrap();
     for fault in findings.iter().filter(|finding| finding["ok"] == false) {
         println!("{fault}");
-        assert!(fault["found"].as_str().is_some_and(|found| found.starts_with("backup") && found.contains("interrupted")));
+        assert!(
+            fault["found"].as_str().is_some_and(|found| found.starts_with("backup") && found.contains("interrupted"))
+        );
     }
     home.json(&["run", "backup"]);
     home.json(&["doctor"]);

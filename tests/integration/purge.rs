@@ -168,7 +168,7 @@ fn latest_backup(home: &Home) -> String {
 }
 
 #[test]
-fn an_item_that_a_restore_renumbered_stays_forgotten_and_is_purged_from_the_newer_copies() {
+fn an_item_from_after_a_restored_backup_stays_forgotten_and_is_purged_from_the_newer_copies() {
     let home = Home::new();
     home.json(&["remember", "I live in Leeds"]);
     let older = latest_backup(&home);
@@ -224,11 +224,14 @@ fn a_purge_names_an_item_that_took_its_words_as_a_repeat() {
 #[test]
 fn the_doctor_names_a_copy_that_a_purge_could_not_clean_until_it_is_gone() {
     let home = Home::new();
+    home.json(&["remember", "I live in Leeds"]);
     let (item, backup) = (home.json(&["remember", MARKER]), latest_backup(&home));
     std::fs::write(&backup, MARKER).unwrap();
     assert!(home.text(&["purge", id(&item), "--yes"]).contains(&backup));
     let findings = || String::from_utf8(home.attempt(&["doctor"]).stdout).unwrap();
     assert!(findings().contains(&format!("{backup} still holds")));
+    home.json(&["backup", "restore", &latest_backup(&home)]);
+    assert!(findings().contains(&format!("{backup} still holds")) && !findings().contains("interrupted"));
     std::fs::remove_file(&backup).unwrap();
     assert!(!findings().contains("still holds"));
 }
@@ -257,4 +260,64 @@ fn a_killed_purge_or_restore_is_all_or_nothing() {
     let store = std::fs::read(home.path("home/dormouse.duckdb")).unwrap();
     assert!(home.failure(1, &["backup", "restore"]).contains("config.toml:1"));
     assert!(store == std::fs::read(home.path("home/dormouse.duckdb")).unwrap());
+}
+
+/// A home with one memory, and its backup.
+fn backed_up() -> (Home, String) {
+    let home = Home::new();
+    home.json(&["remember", "I live in Leeds"]);
+    let backup = latest_backup(&home);
+    (home, backup)
+}
+
+#[test]
+fn what_is_said_again_after_a_restore_takes_its_twin_along_and_no_other_projects_item() {
+    for verb in [&["forget"][..], &["purge", "--yes"]] {
+        let ((home, older), text) = (backed_up(), "Use pnpm for installing packages");
+        let [twin, other] = ["alpha", "beta"].map(|project| home.json(&["remember", text, "--project", project]));
+        let newer = latest_backup(&home);
+        home.json(&["backup", "restore", &older]);
+        let again = home.json(&["remember", text, "--project", "alpha"]);
+        assert!(again["id"] != twin["id"] && again["id"] != other["id"]);
+        let said = home.text(&[verb, &[id(&again)]].concat());
+        assert_eq!(said.contains(&format!("{newer} has another item")), verb[0] == "purge", "{said}");
+        home.json(&["backup", "restore", &newer]);
+        assert_eq!((count(&home.json(&["list"])), &home.show(&other)["status"]), (2, &json!("active")));
+    }
+}
+
+#[test]
+fn a_restore_keeps_the_id_of_a_forgotten_item_and_so_knows_when_it_is_wanted_again() {
+    let (home, older) = backed_up();
+    home.json(&["remember", "My cat is called Miso"]);
+    let (item, newer) = (home.json(&["remember", "I drive a van"]), latest_backup(&home));
+    home.json(&["forget", id(&item)]);
+    home.json(&["backup", "restore", &older]);
+    home.json(&["restore", id(&item)]);
+    home.json(&["backup", "restore", &newer]);
+    assert_eq!(home.show(&item)["status"], "active");
+}
+
+#[test]
+fn a_restore_leaves_each_purge_its_own_time() {
+    let home = Home::new();
+    let [first, other] = ["I drive a van", "My cat is called Miso"].map(|text| home.json(&["remember", text]));
+    home.json(&["purge", id(&first), "--yes"]);
+    let backup = latest_backup(&home);
+    home.at("2027-03-11").json(&["remember", "I drive a van"]);
+    home.at("2027-03-12").json(&["purge", id(&other), "--yes"]);
+    home.json(&["export", "all.jsonl"]);
+    home.json(&["backup", "restore", &backup]);
+    assert_eq!(home.json(&["ingest", "all.jsonl"])["restored"], 1);
+    assert_eq!(texts(&home.json(&["list"])), ["I drive a van"]);
+}
+
+#[test]
+fn a_backup_is_made_again_only_after_a_change_or_if_it_is_gone() {
+    let (home, first) = backed_up();
+    assert_eq!(latest_backup(&home), first);
+    home.json(&["remember", "I drive a van"]);
+    let second = latest_backup(&home);
+    std::fs::remove_file(&second).unwrap();
+    assert!(second != first && latest_backup(&home) == second);
 }
