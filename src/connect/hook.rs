@@ -24,7 +24,7 @@ struct Input {
 pub fn briefing_for_hook(input: impl Read) -> Result<BriefingFor> {
     let Input { cwd, session_id, prompt } =
         serde_json::from_reader(input.take(LARGEST_INPUT)).doing("read the hook's JSON").map_err(|error| {
-            error.hint("it takes one object of up to 16 MB; `dormouse context` prints a briefing without")
+            error.hint("it takes one object of up to 16 MB; for a briefing by hand, run `dormouse context`")
         })?;
     // Outside a repository, no project's facts apply.
     let project = Some(cwd.and_then(|folder| crate::ingest::project_of(&folder)).unwrap_or_default());

@@ -61,7 +61,8 @@ impl Writer<'_> {
             let stays_unclean = |path: &PathBuf| {
                 let cleaned =
                     Store::open_unchanged(path).and_then(|copy| erase_in(&copy).and_then(|()| copy.rewrite()));
-                cleaned.inspect_err(|error| tracing::warn!(path = %path.display(), cause = error.message, "cannot erase from a copy")).is_err()
+                let path = path.display();
+                cleaned.inspect_err(|error| tracing::warn!(%path, cause = error.message, "cannot erase")).is_err()
             };
             let unclean: Vec<_> =
                 home.copies_of_store().into_iter().filter(|path| !erasures.is_empty() && stays_unclean(path)).collect();

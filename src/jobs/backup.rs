@@ -21,6 +21,8 @@ pub fn run(shift: &Shift, limits: &Backup) -> Result<String> {
     }
     Home::create(&engine.home.backups_folder())?;
     engine.tidy();
+    // This forgets those that are gone, whose name the new copy may get.
+    engine.store.add_unclean_copies(&[])?;
     engine.store.back_up(&engine.home.backups_folder().join(&name))?;
     engine.store.set_setting("backed up", &reach(next))?;
     existing.iter().rev().skip(limits.copies.saturating_sub(1)).try_for_each(std::fs::remove_file)?;

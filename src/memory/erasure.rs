@@ -10,7 +10,7 @@ use crate::text::words::{normalized, short_fingerprint};
 /// What stands for erased words where something must.
 pub const PURGED: &str = "(purged)";
 
-/// Ids can be handed out again after a damaged store is replaced by a backup, so an item is named with the moment of its creation.
+/// An item with the moment of its creation, since ids can repeat once a backup has replaced a damaged store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Origin(pub ItemId, pub Timestamp);
 

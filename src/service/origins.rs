@@ -22,8 +22,8 @@ macro_rules! replies {
 }
 
 replies! {
-    without items: (), u64, String, (ItemId, bool), Change, Health, IdentityState, Imported, Ingested, JobStatus, NewToken,
-        Operation, Patch, Purged, Quote, Report, super::RestoredItems, Team, Undone;
+    without items: (), u64, String, (ItemId, bool), Change, Health, IdentityState, Imported, Ingested, JobStatus,
+        NewToken, Operation, Patch, Purged, Quote, Report, super::RestoredItems, Team, Undone;
     with items: Briefing { items }, Day { notes }, Detail { item, predecessors }, Hit { item }, Learning { item },
         Listing { items }, super::transfer::Page { 0 }, Queue { items };
 }

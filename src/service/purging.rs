@@ -8,7 +8,6 @@ use crate::error::{Error, Result};
 use crate::memory::{Erasure, Item, ItemId, Notice, Patch, Role, Said, Source, Status};
 use crate::plan::Draft;
 use crate::store::Store;
-
 use crate::text::words::terms;
 
 /// Shorter words could stand in a message or another item by chance.
@@ -79,7 +78,7 @@ impl Session<'_> {
         let (store, Some(item)) = (&self.engine.store, wordings.last()) else { return Ok(Vec::new()) };
         let mut others = BTreeMap::new();
         for words in quotable(wordings) {
-            others.extend(store.items_containing(&words)?.into_iter().map(|id| (id, "has or had the same words")));
+            others.extend(store.items_containing(&words)?.into_iter().map(|(id, _)| (id, "has or had the same words")));
         }
         for other in store.revisions_linking_to(item.id)?.into_iter().map(|revision| revision.item) {
             others.extend((other.shared_from == Some(item.id)).then_some((other.id, "is its shared copy")));
@@ -171,9 +170,7 @@ impl Serve for Purge {
         let ids: Vec<_> = self.ids.iter().map(ItemId::to_string).collect();
         draft.commit(&writer, &mut session.notice("purge", format!("of {}", ids.join(", ")), notice))?;
         for path in writer.finish_erasures()? {
-            let name = session.name_of_copy(&path);
-
-            purged.remains.push(format!("{name} could not be opened and cleaned: delete it"));
+            purged.remains.push(format!("{} could not be opened and cleaned: delete it", session.name_of_copy(&path)));
         }
         Ok(purged)
     }

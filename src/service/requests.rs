@@ -158,7 +158,7 @@ requests! {
     People: ExportItems { after: u64 } -> Page;
     /// For each id and creation time in an export: its id here, and whether it has yet to be restored.
     People: ClaimIds { items: Vec<(ItemId, Timestamp)>, dry_run: bool } -> Vec<(ItemId, bool)>;
-    /// Each item under its claimed id, beside its id in the export. Answers how many had to be made personal.
+    /// Each item under its claimed id, beside its id in the export.
     People: RestoreItems { items: Vec<(ItemId, Item, Usage)> } -> RestoredItems;
 
     /// Most recently said first.

@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::memory::{HOME_OWNER, LedgerLine, Notice, Operation, User};
 use crate::models::Models;
 use crate::models::manifest::Manifest;
-
 use crate::settings::{Home, Settings};
 use crate::store::{Store, workshop};
 
@@ -35,7 +34,6 @@ pub fn restore(home: &Home, backup: Option<PathBuf>, models: Arc<Models>, clock:
     // Wrong settings would make a sound store pass for a damaged one.
     Settings::load(home)?;
     let open = |home: &Home| Engine::open(home, models.clone(), clock);
-
     // A store that was never used, as on a new machine, knows nothing that the backup does not.
     let present = home.store_file().exists().then(|| open(home)).and_then(Result::ok);
     let present = present.filter(|engine| engine.latest().operation > 0 && engine.store.patches().is_ok());

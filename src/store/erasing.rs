@@ -83,19 +83,22 @@ impl Store {
         self.revisions(&self.rows(sql, params![id.0, format!("\"{id}\"")], |row| Ok(row.get(0)?))?)
     }
 
-    /// The items that have ever held these words.
-    pub fn items_containing(&self, words: &str) -> Result<Vec<ItemId>> {
+    /// The items that have ever held these words, each with its time of creation as stored.
+    pub fn items_containing(&self, words: &str) -> Result<BTreeSet<(ItemId, String)>> {
         // A state holds the other wordings of what was said again, and proposed edits.
-        let sql = "SELECT item FROM wordings WHERE contains(lower(text), lower(?))
-            UNION SELECT item FROM revisions WHERE contains(lower(state), lower(?)) ORDER BY item";
+        let sql = r#"SELECT DISTINCT item, regexp_extract(state, '"created_at":"[^"]*"') FROM revisions
+            WHERE item IN (SELECT item FROM wordings WHERE contains(lower(text), lower(?)))
+               OR contains(lower(state), lower(?))"#;
         let quoted = serde_json::to_string(words)?;
-        self.rows(sql, [words, &quoted[1..quoted.len() - 1]], |row| Ok(ItemId(row.get(0)?)))
+        let found = self.rows(sql, [words, &quoted[1..quoted.len() - 1]], |row| Ok((ItemId(row.get(0)?), row.get(1)?)));
+        Ok(found?.into_iter().collect())
     }
 
     /// Every state of each item of this copy that has held these words, and that `live` does not have.
     pub fn items_lost_from(&self, live: &Store, words: &str) -> Result<Vec<Vec<Item>>> {
         let mut lost = Vec::new();
-        for id in self.items_containing(words)? {
+        for &(id, _) in self.items_containing(words)?.difference(&live.items_containing(words)?) {
+            // It may be there, from before it had these words.
             let (ours, theirs) = (self.states_of_item(id)?, live.states_of_item(id)?);
             lost.extend((ours.last().map(Item::origin) != theirs.last().map(Item::origin)).then_some(ours));
         }
