@@ -65,7 +65,9 @@ def capped(home: Scratch, name: str, *arguments: str, given: str = "") -> None:
     (home.folder / "given").write_text(given)
     command = ["/usr/bin/time", "-f", "%e s, %M kB, exit %x:", "timeout", str(SECONDS), BINARY, *arguments]
     with (home.folder / "given").open() as stdin:
-        done = subprocess.run(command, check=False, env=home.variables, stdin=stdin, capture_output=True, text=True, preexec_fn=cap)
+        done = subprocess.run(
+            command, check=False, env=home.variables, stdin=stdin, capture_output=True, text=True, preexec_fn=cap
+        )
     *said, figures = (done.stdout + done.stderr).replace(str(home.folder), "").splitlines()
     print(f"{name}: {figures} {' '.join(said)[:200]}", flush=True)
 

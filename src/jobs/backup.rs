@@ -10,8 +10,10 @@ pub fn run(shift: &Shift, limits: &Backup) -> Result<String> {
     let last = existing.last().and_then(|last| Home::backup_number(last)).unwrap_or(0);
     // With the copy's number, so that one that has been deleted is made again.
     let reach = |number| format!("{number} {} {latest:?}", engine.store.identity);
-    let is_empty = latest.revision + latest.message == 0;
-    if is_empty || engine.store.setting("backed up")? == Some(reach(last)) {
+    if latest.revision + latest.message == 0 {
+        return Ok("nothing to do".into());
+    }
+    if engine.store.setting("backed up")? == Some(reach(last)) {
         return Ok("nothing has changed since the last copy".into());
     }
     let next = last + 1;
