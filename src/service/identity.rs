@@ -103,7 +103,9 @@ impl Serve for RevertPatch {
                 .hint("promote its memory again to bring it back"));
         }
         let patch = patch.clone();
-        is_new.then(|| session.save(&writer, &patches, &patch)).transpose()?;
+        if is_new {
+            session.save(&writer, &patches, &patch)?;
+        }
         if must_erase {
             let (at, patches) = (session.engine.now().timestamp(), vec![(patch.number, patch.added.at)]);
             session.engine.store.begin_erasure(&Erasure { at, patches, ..Erasure::default() })?;

@@ -147,7 +147,9 @@ impl Serve for Purge {
         }
         purged.messages = messages.len();
         if self.dry_run || items.is_empty() {
-            purged.remains.extend(engine.store.purge_remarks(&session.request)?.into_iter().filter(|_| is_resumed));
+            if is_resumed {
+                purged.remains.extend(engine.store.purge_remarks(&session.request)?);
+            }
             return Ok(purged);
         }
         // One that cannot be read is named below, when it cannot be cleaned.

@@ -169,9 +169,7 @@ fn latest_backup(home: &Home) -> String {
 
 #[test]
 fn an_item_from_after_a_restored_backup_stays_forgotten_and_is_purged_from_the_newer_copies() {
-    let home = Home::new();
-    home.json(&["remember", "I live in Leeds"]);
-    let older = latest_backup(&home);
+    let (home, older) = backed_up();
     home.json(&["remember", "My cat is called Miso"]);
     let item = home.json(&["remember", &format!("Locker {MARKER}")]);
     let newer = latest_backup(&home);
@@ -201,9 +199,7 @@ fn a_purge_reaches_messages_that_only_a_backup_still_has() {
 
 #[test]
 fn a_purged_message_without_a_time_stays_out_of_a_store_from_before_it() {
-    let home = Home::new();
-    home.json(&["remember", "I live in Leeds"]);
-    let before = latest_backup(&home);
+    let (home, before) = backed_up();
     let message = json!({"role": "user", "text": format!("Remember that my locker word is {MARKER}")});
     let chat = home.write("undated.jsonl", message.to_string());
     home.json(&["ingest", &chat]);
