@@ -15,8 +15,12 @@ fn top_ten_found(vectors: &[Vec<f32>]) -> f32 {
     let (queries, stored) = vectors.split_at(200);
     let compact: Vec<_> = stored.iter().map(|vector| Vector::new(vector)).collect();
     let found = |query: &Vec<f32>| {
-        let (exact, mut scores) =
-            (best(stored.iter().map(|vector| cosine(query, vector)), 10, |_| true), vec![0.0; stored.len()]);
+        let exact = best(
+            stored.iter().map(|vector| cosine(query, vector)),
+            10,
+            |_| true,
+        );
+        let mut scores = vec![0.0; stored.len()];
         Vector::new(query).cosines(&compact, &mut scores);
         best(scores.into_iter(), 10, |_| true)
             .iter()
@@ -27,10 +31,13 @@ fn top_ten_found(vectors: &[Vec<f32>]) -> f32 {
 }
 
 fn main() -> Result<()> {
-    let path = std::env::args().nth(1).ok_or_else(|| Error::usage("name a JSON file of texts"))?;
+    let path = std::env::args()
+        .nth(1)
+        .ok_or_else(|| Error::usage("name a JSON file of texts"))?;
     let texts: Vec<String> = serde_json::from_slice(&std::fs::read(path)?)?;
     let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-    let (models, model) = (Models::default(), Manifest::built_in(DEFAULT_SEARCH));
+    let models = Models::default();
+    let model = Manifest::built_in(DEFAULT_SEARCH);
     models.embed(model, &texts[..texts.len().min(64)])?;
 
     let started = Instant::now();
@@ -39,8 +46,12 @@ fn main() -> Result<()> {
 
     let sample: Vec<_> = texts.iter().copied().step_by(COMPARED_ONE_IN).collect();
     let exact = Models::new(Box::new(|_, _, _| ()), Precision::Float).embed(model, &sample)?;
-    let agreement: f32 =
-        vectors.iter().step_by(COMPARED_ONE_IN).zip(&exact).map(|(ours, exact)| cosine(ours, exact)).sum();
+    let agreement: f32 = vectors
+        .iter()
+        .step_by(COMPARED_ONE_IN)
+        .zip(&exact)
+        .map(|(ours, exact)| cosine(ours, exact))
+        .sum();
     println!(
         "{}",
         serde_json::json!({ "rate": rate, "cosine": agreement / exact.len() as f32, "top_ten": top_ten_found(&vectors) })

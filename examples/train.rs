@@ -23,9 +23,13 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let Arguments { only, transcripts } = Arguments::parse();
-    let (models, folder) = (Models::default(), Path::new(env!("CARGO_MANIFEST_DIR")).join("models"));
+    let models = Models::default();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("models");
     if only != Some(Head::Relation) {
-        print!("{}", train::statement_head(&models, &folder, transcripts.as_deref())?);
+        print!(
+            "{}",
+            train::statement_head(&models, &folder, transcripts.as_deref())?
+        );
     }
     if only != Some(Head::Statement) {
         print!("{}", train::relation_head(&models, &folder)?);

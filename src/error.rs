@@ -33,7 +33,11 @@ pub struct Error {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), hint: None }
+        Self {
+            kind,
+            message: message.to_string(),
+            hint: None,
+        }
     }
 
     pub fn failed(message: impl Display) -> Self {
@@ -49,11 +53,15 @@ impl Error {
     }
 
     pub fn no_item(id: impl Display) -> Self {
-        Self::new(ErrorKind::NotFound, format!("there is no item {id}")).hint("`dormouse list --all` shows the ids")
+        Self::new(ErrorKind::NotFound, format!("there is no item {id}"))
+            .hint("`dormouse list --all` shows the ids")
     }
 
     pub fn hint(self, hint: impl Display) -> Self {
-        Self { hint: Some(hint.to_string()), ..self }
+        Self {
+            hint: Some(hint.to_string()),
+            ..self
+        }
     }
 }
 
@@ -80,7 +88,10 @@ impl<T, E: Into<Error>> Doing<T> for Result<T, E> {
     fn doing(self, action: impl Display) -> Result<T> {
         self.map_err(|cause| {
             let cause = cause.into();
-            Error { message: format!("cannot {action}: {}", cause.message), ..cause }
+            Error {
+                message: format!("cannot {action}: {}", cause.message),
+                ..cause
+            }
         })
     }
 }

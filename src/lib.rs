@@ -1,15 +1,19 @@
-//! Dormouse keeps an AI agent's memory good. `docs/architecture.md` explains how the modules fit together.
+//! Dormouse keeps an AI agent's memory good. `docs/architecture.md` explains how the modules fit
+//! together.
 
+pub mod access;
+mod agents;
 pub mod cli;
 pub mod client;
-mod connect;
 mod console;
 mod daemon;
+mod doctor;
 pub mod engine;
+pub mod erasure;
 pub mod error;
+pub mod files;
 mod http;
 pub mod index;
-pub mod ingest;
 pub mod jobs;
 mod mcp;
 pub mod memory;

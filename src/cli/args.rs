@@ -2,20 +2,32 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use super::team_args::TeamCommand;
-use crate::client::export::Audience;
-use crate::connect::Product;
+use crate::access::Audience;
+use crate::agents::{self, Product};
+use crate::files::repository;
 use crate::memory::{Edit, Filter, Kind, Layer, Scope, Status};
 use crate::recall::BriefingFor;
+use crate::service::Selection;
 
 /// Keeps AI agents' memory good: takes in conversations by day, reflects on them at night, and asks you in the morning.
 #[derive(Parser)]
-#[command(version, after_help = "Without a command, the console opens. To see it all work, try `dormouse demo`.")]
+#[command(
+    version,
+    after_help = "Without a command, the console opens. To see it all work, try `dormouse demo`."
+)]
 pub struct Arguments {
     /// Keep config, data and socket in this directory
-    #[arg(long, global = true, env = "DORMOUSE_HOME", value_name = "DIR", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        env = "DORMOUSE_HOME",
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
     pub home: Option<std::ffi::OsString>,
     /// Print exactly one JSON value
     #[arg(long, global = true, help_heading = "Global options")]
@@ -51,6 +63,9 @@ pub enum Command {
         /// Your name in a chat among several people
         #[arg(long, value_name = "NAME")]
         me: Vec<String>,
+        /// The project of all that is taken in, by its name or its folder
+        #[arg(long)]
+        project: Option<String>,
         /// Keep running, and take in what changes; without a path, in what `source` lists
         #[arg(long, conflicts_with = "dry_run")]
         follow: bool,
@@ -106,7 +121,7 @@ pub enum Command {
     /// Explain an item: its sources, signals and history
     Show { id: String },
     /// Change an item
-    #[command(group = clap::ArgGroup::new("changes").required(true).multiple(true).args(["text", "title", "tag", "kind", "importance", "expires"]))]
+    #[command(group = clap::ArgGroup::new("changes").required(true).multiple(true).args(["text", "title", "tag", "kind", "importance", "expires", "project"]))]
     Edit {
         id: String,
         /// The new text
@@ -114,6 +129,9 @@ pub enum Command {
         text: Option<String>,
         #[command(flatten)]
         details: Details,
+        /// The repository that it is about, by its name or its folder; an empty one means everywhere
+        #[arg(long)]
+        project: Option<String>,
         /// Refuse if the item is at another version
         #[arg(long, value_name = "N")]
         if_version: Option<u32>,
@@ -128,9 +146,13 @@ pub enum Command {
     Restore(Ids),
     /// Hide items and their source messages; `undo` or `restore` brings them back
     Forget {
-        #[arg(value_name = "ID", required_unless_present = "about", conflicts_with = "about")]
+        #[arg(
+            value_name = "ID",
+            required_unless_present = "about",
+            conflicts_with = "about"
+        )]
         ids: Vec<String>,
-        /// Forget everything that matches this, after showing it
+        /// Forget the items and messages that match this, after showing it
         #[arg(long, value_name = "TOPIC")]
         about: Option<String>,
         /// Do not ask first
@@ -144,6 +166,11 @@ pub enum Command {
         /// Do not ask first
         #[arg(long)]
         yes: bool,
+    },
+    /// List, read, forget or erase conversations
+    Conversations {
+        #[command(subcommand)]
+        command: Option<Conversations>,
     },
     /// Show the notes of a day, or of the latest days
     Journal {
@@ -181,7 +208,8 @@ pub enum Command {
     Export(Export),
     /// Print, or install, what connects an agent
     Connect {
-        agent: Product,
+        #[arg(value_parser = product())]
+        agent: &'static Product,
         /// Who talks to it; shared for OpenClaw, else private
         #[arg(long)]
         audience: Option<Audience>,
@@ -269,6 +297,76 @@ pub enum Review {
 }
 
 #[derive(Subcommand)]
+pub enum Conversations {
+    /// List them, the latest first
+    List {
+        #[command(flatten)]
+        within: Within,
+        /// The most conversations
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+    },
+    /// Print one
+    Show { id: String },
+    /// Hide their messages, with the candidates and notes made from them; `undo` brings them back
+    Forget {
+        #[command(flatten)]
+        chosen: ChosenConversations,
+    },
+    /// Erase their messages for good, with the candidates and notes made from them
+    Purge {
+        #[command(flatten)]
+        chosen: ChosenConversations,
+    },
+}
+
+#[derive(Args, Default)]
+pub struct Within {
+    /// Only this project's messages
+    #[arg(long)]
+    project: Option<String>,
+    /// Only what was said within this span or since this day: 12h, 3d, 1w, 2mo, 2027-03-20
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// Only what was said until this long ago, or until the end of this day
+    #[arg(long, value_name = "WHEN")]
+    until: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ChosenConversations {
+    /// As the input named it, or a short id from `conversations list`
+    #[arg(value_name = "ID", required_unless_present_any = ["project", "since", "until"])]
+    pub ids: Vec<String>,
+    #[command(flatten)]
+    pub within: Within,
+    /// Do not ask first
+    #[arg(long)]
+    pub yes: bool,
+}
+
+impl Within {
+    pub fn selection(self, ids: Vec<String>) -> Selection {
+        Selection {
+            ids,
+            project: self.project.map(repository::typed),
+            since: self.since,
+            until: self.until,
+        }
+    }
+}
+
+fn product() -> impl TypedValueParser<Value = &'static Product> {
+    let named = |name: String| {
+        agents::ALL
+            .into_iter()
+            .find(|product| product.name == name)
+            .ok_or("there is no such agent")
+    };
+    PossibleValuesParser::new(agents::ALL.map(|product| product.name)).try_map(named)
+}
+
+#[derive(Subcommand)]
 pub enum Jobs {
     /// Keep the daemon from running a job
     Pause { job: String },
@@ -304,7 +402,12 @@ pub enum Service {
         #[command(flatten)]
         unit: Unit,
         /// The user that a system unit runs as
-        #[arg(long, default_value = "dormouse", value_name = "USER", requires = "system")]
+        #[arg(
+            long,
+            default_value = "dormouse",
+            value_name = "USER",
+            requires = "system"
+        )]
         account: String,
         /// Only print it
         #[arg(long)]
@@ -376,7 +479,7 @@ pub struct New {
     /// The agent that it is for, in the scopes relationship and agent
     #[arg(long)]
     pub agent: Option<String>,
-    /// The repository that it is about
+    /// The repository that it is about, by its name or its folder
     #[arg(long)]
     pub project: Option<String>,
     /// Put it in every briefing, and never archive it
@@ -430,17 +533,62 @@ pub struct Filters {
     /// Only what was said within this span or since this day: 12h, 3d, 1w, 2mo, 2027-03-20
     #[arg(long, value_name = "SPAN")]
     since: Option<String>,
+    /// Only what was said until this long ago, or until the end of this day
+    #[arg(long, value_name = "SPAN")]
+    until: Option<String>,
 }
 
 impl From<Details> for Edit {
-    fn from(Details { title, tag, kind, importance, expires }: Details) -> Self {
-        Self { title, text: None, tags: tag, kind, importance, expires }
+    fn from(
+        Details {
+            title,
+            tag,
+            kind,
+            importance,
+            expires,
+        }: Details,
+    ) -> Self {
+        Self {
+            title,
+            text: None,
+            tags: tag,
+            kind,
+            importance,
+            expires,
+        }
     }
 }
 
 impl From<Filters> for Filter {
-    fn from(Filters { all, status, layer, kind, scope, project, agent, since }: Filters) -> Self {
-        let statuses = if all { Status::REMEMBERED.to_vec() } else { status };
-        Self { statuses, layer, kind, scope, project, or_everywhere: false, agent, since }
+    fn from(
+        Filters {
+            all,
+            status,
+            layer,
+            kind,
+            scope,
+            project,
+            agent,
+            since,
+            until,
+        }: Filters,
+    ) -> Self {
+        let statuses = if all {
+            Status::REMEMBERED.to_vec()
+        } else {
+            status
+        };
+        let project = project.map(repository::typed);
+        Self {
+            statuses,
+            layer,
+            kind,
+            scope,
+            project,
+            or_everywhere: false,
+            agent,
+            since,
+            until,
+        }
     }
 }

@@ -12,28 +12,38 @@ impl Cli {
             Error::forbidden("that is for whoever runs the server")
                 .hint("run it there without a token, or `dormouse logout` first")
         };
-        self.client.is_at_home().then_some(&self.client.home).ok_or_else(refusal)
+        self.client
+            .is_at_home()
+            .then_some(&self.client.home)
+            .ok_or_else(refusal)
     }
 
     pub fn backup(&self, command: Option<Backup>) -> Result<()> {
         let home = self.own_home()?;
         let Some(Backup::Restore { file }) = command else {
             let paths = home.backups();
-            let lines = || paths.iter().map(|path| format!("{}\n", path.display())).collect();
-            return self
-                .out
-                .show(&paths, || render::or_else(lines(), "There is no backup yet. `dormouse run backup` makes one."));
+            let lines = || {
+                paths
+                    .iter()
+                    .map(|path| format!("{}\n", path.display()))
+                    .collect()
+            };
+            return self.out.show(&paths, || {
+                render::or_else(
+                    lines(),
+                    "There is no backup yet. `dormouse run backup` makes one.",
+                )
+            });
         };
-        let restored = crate::service::restore(home, file, self.models.clone(), self.clock)?;
+        let restored = crate::erasure::restore(home, file, self.models.clone(), self.clock)?;
         self.out.show(&restored, || {
             let mut text = format!("Restored {}.\n", restored.from.display());
-            text.extend(
-                restored.previous.exists().then(|| format!("What was there is now {}.\n", restored.previous.display())),
-            );
-            text.extend(
-                (restored.tokens_revoked > 0)
-                    .then_some("Its tokens may have been revoked since, so all are now. Make new ones.\n"),
-            );
+            if restored.previous.exists() {
+                text += &format!("What was there is now {}.\n", restored.previous.display());
+            }
+            if restored.tokens_revoked > 0 {
+                text += "Its tokens may have been revoked since, so all are now. Make new ones.\n";
+            }
             text
         })
     }

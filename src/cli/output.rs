@@ -28,7 +28,10 @@ pub struct Output {
 
 impl Output {
     pub fn new(format: Format) -> Self {
-        Self { format, has_printed: Arc::default() }
+        Self {
+            format,
+            has_printed: Arc::default(),
+        }
     }
 
     /// Prints the value as JSON, or else its text, which is made harmless to the terminal here.
@@ -36,9 +39,9 @@ impl Output {
         self.has_printed.store(true, Ordering::Relaxed);
         let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
         let written = match self.format {
-            Format::Json => {
-                serde_json::to_writer(&mut out, value).map_err(io::Error::from).and_then(|()| writeln!(out))
-            }
+            Format::Json => serde_json::to_writer(&mut out, value)
+                .map_err(io::Error::from)
+                .and_then(|()| writeln!(out)),
             Format::Text => out.write_all(harmless(&text()).as_bytes()),
             Format::Quiet => Ok(()),
         };
@@ -56,19 +59,32 @@ impl Output {
 
     pub fn error(&self, error: &Error) {
         self.json_error(error);
-        let hint = error.hint.as_ref().map(|hint| format!("hint: {hint}\n")).unwrap_or_default();
-        let _ = io::stderr().write_all(harmless(&format!("error: {}\n{hint}", error.message)).as_bytes());
+        let hint = error
+            .hint
+            .as_ref()
+            .map(|hint| format!("hint: {hint}\n"))
+            .unwrap_or_default();
+        let _ = io::stderr()
+            .write_all(harmless(&format!("error: {}\n{hint}", error.message)).as_bytes());
     }
 
     /// Drawn only on a terminal, and gone when it is dropped.
     pub fn bar(&self, amounts: &str) -> ProgressBar {
-        if self.format == Format::Quiet { ProgressBar::hidden() } else { bar(amounts) }
+        if self.format == Format::Quiet {
+            ProgressBar::hidden()
+        } else {
+            bar(amounts)
+        }
     }
 
     /// No is the default.
     pub fn confirm(&self, question: &str) -> Result<bool> {
         self.show(&(), || format!("{question} [y/N] "))?;
-        Ok(io::stdin().lines().next().transpose()?.is_some_and(|answer| answer.trim().to_lowercase().starts_with('y')))
+        Ok(io::stdin()
+            .lines()
+            .next()
+            .transpose()?
+            .is_some_and(|answer| answer.trim().to_lowercase().starts_with('y')))
     }
 
     /// Whether there is a person to ask.
@@ -78,17 +94,20 @@ impl Output {
 }
 
 fn bar(amounts: &str) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template(&format!("{{msg}} {{wide_bar}} {amounts}")).expect("the template is valid");
-    ProgressBar::new(0).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+    let style = ProgressStyle::with_template(&format!("{{msg}} {{wide_bar}} {amounts}"))
+        .expect("the template is valid");
+    ProgressBar::new(0)
+        .with_style(style)
+        .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
 pub fn download_bar() -> DownloadProgress {
     let shown = Mutex::new(None);
     Box::new(move |model, done, total| {
         let mut shown = shown.lock();
-        let progress =
-            shown.get_or_insert_with(|| bar("{bytes}/{total_bytes}").with_message(format!("Downloading {model}")));
+        let progress = shown.get_or_insert_with(|| {
+            bar("{bytes}/{total_bytes}").with_message(format!("Downloading {model}"))
+        });
         progress.set_length(total);
         progress.set_position(done);
         shown.take_if(|_| done >= total);

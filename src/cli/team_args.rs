@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 
-use crate::client::export::Audience;
+use crate::access::Audience;
 use crate::memory::{Rank, Scope};
 
 #[derive(Subcommand)]
@@ -168,6 +168,9 @@ pub enum Token {
         name: String,
         #[command(flatten)]
         whose: Whose,
+        /// Revoke its holder's other tokens, and for a person those of their agents
+        #[arg(long)]
+        replace: bool,
     },
     /// Revoke a token at once
     Revoke { id: String },

@@ -7,7 +7,8 @@ use super::args::{Service, Unit};
 use crate::error::{Doing, Error, Result};
 use crate::settings::{Home, write_atomically};
 
-const FIRST_LINE: &str = "# Written by `dormouse service install`. Keep your own changes in `systemctl edit`.";
+const FIRST_LINE: &str =
+    "# Written by `dormouse service install`. Keep your own changes in `systemctl edit`.";
 
 /// What works without privileges. The rest needs namespaces, which many systems deny to a user's manager.
 const COMMON: &str = "\
@@ -69,10 +70,16 @@ const VARIABLES: [&str; 8] = [
 fn quoted(word: &str) -> Result<String> {
     if word.contains(char::is_control) {
         return Err(
-            Error::usage(format!("{word:?} cannot stand in a unit file")).hint("use a path without control characters")
+            Error::usage(format!("{word:?} cannot stand in a unit file"))
+                .hint("use a path without control characters"),
         );
     }
-    Ok(format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%")))
+    Ok(format!(
+        "\"{}\"",
+        word.replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('%', "%%")
+    ))
 }
 
 impl Unit {
@@ -81,25 +88,35 @@ impl Unit {
             true => "/etc/systemd/system".into(),
             false => Home::xdg("XDG_CONFIG_HOME", ".config").join("systemd/user"),
         };
-        self.folder.clone().unwrap_or_else(usual).join("dormouse.service")
+        self.folder
+            .clone()
+            .unwrap_or_else(usual)
+            .join("dormouse.service")
     }
 
     fn control(&self) -> &'static str {
-        if self.system { "systemctl" } else { "systemctl --user" }
+        if self.system {
+            "systemctl"
+        } else {
+            "systemctl --user"
+        }
     }
 
     /// `home` is the one that was named, if any.
     fn text(&self, account: &str, home: Option<&Path>) -> Result<String> {
         let home = home.map(Path::to_string_lossy);
-        let mut lines = vec![format!("ExecStart={} daemon", quoted(&std::env::current_exe()?.to_string_lossy())?)];
-        lines.extend(
-            home.as_ref()
-                .map(|home| quoted(&format!("DORMOUSE_HOME={home}")))
-                .transpose()?
-                .map(|set| format!("Environment={set}")),
-        );
+        let mut lines = vec![format!(
+            "ExecStart={} daemon",
+            quoted(&std::env::current_exe()?.to_string_lossy())?
+        )];
+        if let Some(home) = &home {
+            lines.push(format!(
+                "Environment={}",
+                quoted(&format!("DORMOUSE_HOME={home}"))?
+            ));
+        }
         if self.system {
-            lines.push(format!("User={}", crate::memory::checked_name(account)?));
+            lines.push(format!("User={}", crate::access::checked_name(account)?));
             lines.push(match home {
                 Some(home) => format!("ReadWritePaths={}", quoted(&home)?),
                 None => {
@@ -107,11 +124,21 @@ impl Unit {
                 }
             });
         } else {
-            for (name, value) in VARIABLES.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
-                lines.push(format!("Environment={}", quoted(&format!("{name}={value}"))?));
+            for (name, value) in VARIABLES
+                .iter()
+                .filter_map(|name| Some((name, std::env::var(name).ok()?)))
+            {
+                lines.push(format!(
+                    "Environment={}",
+                    quoted(&format!("{name}={value}"))?
+                ));
             }
         }
-        let (hardening, target) = if self.system { (SYSTEM, "multi-user") } else { ("", "default") };
+        let (hardening, target) = if self.system {
+            (SYSTEM, "multi-user")
+        } else {
+            ("", "default")
+        };
         Ok(format!(
             "{FIRST_LINE}\n[Unit]\nDescription=Dormouse, which keeps AI agents' memory good\n\n\
              [Service]\n{}\n{COMMON}{hardening}\n[Install]\nWantedBy={target}.target\n",
@@ -121,10 +148,14 @@ impl Unit {
 
     fn check_is_ours(&self) -> Result<()> {
         let known = crate::settings::read_text(&self.file())?;
-        let foreign = || {
-            Error::failed(format!("{} was not written by Dormouse", self.file().display())).hint("move it away first")
-        };
-        (known.is_empty() || known.starts_with(FIRST_LINE)).then_some(()).ok_or_else(foreign)
+        if !known.is_empty() && !known.starts_with(FIRST_LINE) {
+            return Err(Error::failed(format!(
+                "{} was not written by Dormouse",
+                self.file().display()
+            ))
+            .hint("move it away first"));
+        }
+        Ok(())
     }
 }
 
@@ -132,28 +163,53 @@ impl Cli {
     pub fn service(&self, command: Service) -> Result<()> {
         let home = self.client.home.chosen();
         match command {
-            Service::Install { unit, account, print } => {
-                let (file, text, control) = (unit.file(), unit.text(&account, home)?, unit.control());
+            Service::Install {
+                unit,
+                account,
+                print,
+            } => {
+                let file = unit.file();
+                let text = unit.text(&account, home)?;
+                let control = unit.control();
                 if !print {
                     unit.check_is_ours()?;
-                    let written = file.parent().map(std::fs::create_dir_all).transpose().map_err(Error::from);
-                    let written = written.and_then(|_| write_atomically(&file, &text)).doing("install the unit");
-                    written.map_err(|error| error.hint("a system unit takes root; --print only shows it"))?;
+                    let written = file
+                        .parent()
+                        .map(std::fs::create_dir_all)
+                        .transpose()
+                        .map_err(Error::from);
+                    let written = written
+                        .and_then(|_| write_atomically(&file, &text))
+                        .doing("install the unit");
+                    written.map_err(|error| {
+                        error.hint("a system unit takes root; --print only shows it")
+                    })?;
                     // It holds no secret, and systemd warns of a unit that others cannot read.
-                    std::fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
+                    std::fs::set_permissions(
+                        &file,
+                        std::os::unix::fs::PermissionsExt::from_mode(0o644),
+                    )?;
                 }
                 let first = match unit.system {
                     true => format!("useradd --system {account}    # unless that user exists"),
-                    false => "loginctl enable-linger    # so that it runs while you are logged out".into(),
+                    false => "loginctl enable-linger    # so that it runs while you are logged out"
+                        .into(),
                 };
                 let start = format!("{control} daemon-reload && {control} enable --now dormouse");
-                self.out.show(&serde_json::json!({ "file": file, "unit": text, "written": !print }), || match print {
-                    true => text.clone(),
-                    false => format!("Wrote {}. To start it:\n\n  {first}\n  {start}\n", file.display()),
-                })
+                self.out.show(
+                    &serde_json::json!({ "file": file, "unit": text, "written": !print }),
+                    || match print {
+                        true => text.clone(),
+                        false => format!(
+                            "Wrote {}. To start it:\n\n  {first}\n  {start}\n",
+                            file.display()
+                        ),
+                    },
+                )
             }
             Service::Uninstall(unit) => {
-                let (file, control) = (unit.file(), unit.control());
+                let file = unit.file();
+                let control = unit.control();
                 unit.check_is_ours()?;
                 std::fs::remove_file(&file).doing(format!("remove {}", file.display()))?;
                 self.out.show(&serde_json::json!({ "file": file }), || {

@@ -5,7 +5,8 @@ use clap::CommandFactory;
 use super::args::Arguments;
 use super::output::Output;
 use super::render;
-use crate::client::{Client, doctor};
+use crate::client::Client;
+use crate::doctor;
 use crate::error::{Error, Result};
 use crate::models::Models;
 use crate::settings::Settings;
@@ -19,7 +20,10 @@ pub fn doctor(client: &Client, models: &Models, download: bool, out: &Output) ->
     out.show(&findings, || render::findings(&findings))?;
     match findings.iter().filter(|finding| !finding.ok).count() {
         0 => Ok(()),
-        problems => Err(Error::failed(format!("found {}", counted(problems, "problem")))),
+        problems => Err(Error::failed(format!(
+            "found {}",
+            counted(problems, "problem")
+        ))),
     }
 }
 
@@ -38,22 +42,35 @@ pub fn man(out: &Output) -> Result<()> {
                 let is_repeated = argument.is_global_set() || argument.get_id() == "help";
                 argument.hide(is_repeated)
             });
-            let (manual, mut part) = (clap_mangen::Man::new(own_options.clone()), Vec::new());
+            let manual = clap_mangen::Man::new(own_options.clone());
+            let mut part = Vec::new();
             manual.render_description_section(&mut part)?;
-            if own_options.get_arguments().any(|argument| !argument.is_hide_set()) {
+            if own_options
+                .get_arguments()
+                .any(|argument| !argument.is_hide_set())
+            {
                 manual.render_options_section(&mut part)?;
             }
-            let usage = command.clone().render_usage().to_string().replace("Usage: ", "").replace('-', "\\-");
+            let usage = command
+                .clone()
+                .render_usage()
+                .to_string()
+                .replace("Usage: ", "")
+                .replace('-', "\\-");
             page.extend(format!(".SS \"{}\"\n", usage.lines().next().unwrap_or_default()).bytes());
             let part = String::from_utf8(part)?;
             page.extend(
-                part.lines().filter(|line| !line.starts_with(".SH")).flat_map(|line| [line, "\n"]).flat_map(str::bytes),
+                part.lines()
+                    .filter(|line| !line.starts_with(".SH"))
+                    .flat_map(|line| [line, "\n"])
+                    .flat_map(str::bytes),
             );
             describe(command, page)?;
         }
         Ok(())
     }
-    let (mut command, mut page) = (Arguments::command().disable_help_subcommand(true), Vec::new());
+    let mut command = Arguments::command().disable_help_subcommand(true);
+    let mut page = Vec::new();
     command.build();
     let manual = clap_mangen::Man::new(command.clone());
     manual.render_title(&mut page)?;

@@ -1,11 +1,6 @@
 //! Reaches the service: over HTTP, or through the socket if someone serves it, or else by becoming the store's owner.
 
-pub mod doctor;
-pub mod export;
-pub mod feed;
-pub mod night;
 mod remote;
-pub mod sources;
 
 use std::io;
 use std::os::unix::net::UnixStream;
@@ -17,14 +12,15 @@ use parking_lot::Mutex;
 
 pub use self::remote::Access;
 use self::remote::Remote;
+use crate::access::Agent;
 use crate::engine::Clock;
 use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::Progress;
-use crate::memory::Agent;
 use crate::models::Models;
-use crate::service::wire::{Frame, GREETING, Line, at_socket};
-use crate::service::{Call, Check, Envelope, Lock, Owner, Reply, Server, Watch};
+use crate::service::transport::wire::{Frame, GREETING, Line, at_socket};
+use crate::service::{Call, Check, Envelope, Owner, Redeem, Reply, Server, Watch};
 use crate::settings::Home;
+use crate::store::Lock;
 
 const DEADLINE: Duration = Duration::from_secs(120);
 const PAUSE: Duration = Duration::from_millis(10);
@@ -46,6 +42,7 @@ pub struct Client {
     idle_lines: Mutex<Vec<Line>>,
     hosting: Mutex<()>,
     is_closed: AtomicBool,
+    after_withdrawal: Option<fn(&Client) -> Result<()>>,
 }
 
 enum Route {
@@ -66,16 +63,18 @@ pub enum News {
 pub fn connect(home: &Home) -> Result<Option<Line>> {
     let greeted = || -> io::Result<(String, Line)> {
         let mut line = Line::new(at_socket(home, |path| UnixStream::connect(path))?);
-        line.stream().set_read_timeout(Some(Duration::from_secs(5)))?;
+        line.stream()
+            .set_read_timeout(Some(Duration::from_secs(5)))?;
         let greeting = line.receive(1024)?;
         line.stream().set_read_timeout(None)?;
         Ok((greeting, line))
     };
     match greeted() {
         Ok((greeting, line)) if greeting == GREETING => Ok(Some(line)),
-        Ok((greeting, _)) => {
-            Err(Error::failed(format!("the daemon is {greeting}, and this is {GREETING}")).hint("restart the daemon"))
-        }
+        Ok((greeting, _)) => Err(Error::failed(format!(
+            "the daemon is {greeting}, and this is {GREETING}"
+        ))
+        .hint("restart the daemon")),
         Err(_) => Ok(None),
     }
 }
@@ -90,12 +89,30 @@ pub fn is_daemon(line: Option<Line>) -> bool {
 
 impl Client {
     pub fn new(home: Home, models: Arc<Models>, clock: Clock) -> Self {
-        let (access, remote, held, idle_lines, hosting, is_closed) = Default::default();
-        Self { home, models, clock, access, remote, is_long_lived: false, held, idle_lines, hosting, is_closed }
+        Self {
+            home,
+            models,
+            clock,
+            access: Access::default(),
+            remote: None,
+            is_long_lived: false,
+            held: Arc::default(),
+            idle_lines: Mutex::default(),
+            hosting: Mutex::default(),
+            is_closed: AtomicBool::new(false),
+            after_withdrawal: None,
+        }
+    }
+
+    /// Runs `follow_up` after each request that may have taken words away.
+    pub fn after_withdrawal(mut self, follow_up: fn(&Client) -> Result<()>) -> Self {
+        self.after_withdrawal = Some(follow_up);
+        self
     }
 
     pub fn with(mut self, access: Access) -> Result<Self> {
-        (self.remote, self.access) = (access.url.as_deref().map(Remote::new).transpose()?, access);
+        self.remote = access.url.as_deref().map(Remote::new).transpose()?;
+        self.access = access;
         Ok(self)
     }
 
@@ -105,8 +122,15 @@ impl Client {
     }
 
     fn envelope(&self, agent: Option<Agent>, call: impl Call) -> Envelope {
-        let Access { token, workspace, .. } = self.access.clone();
-        Envelope { token, workspace, agent, ..Envelope::new(call) }
+        let Access {
+            token, workspace, ..
+        } = self.access.clone();
+        Envelope {
+            token,
+            workspace,
+            agent,
+            ..Envelope::new(call)
+        }
     }
 
     /// A client within the process that already owns the store.
@@ -127,14 +151,48 @@ impl Client {
         self.call_as(None, call, &|_| ())
     }
 
+    pub fn call_as<C: Call>(
+        &self,
+        agent: Option<Agent>,
+        call: C,
+        progress: &dyn Fn(Progress),
+    ) -> Result<C::Reply> {
+        let envelope = self.envelope(agent, call);
+        let follow_up = self
+            .after_withdrawal
+            .filter(|_| envelope.request.can_withdraw());
+        let reply = self.send::<C>(envelope, progress)?;
+        if let Some(follow_up) = follow_up {
+            follow_up(self)?;
+        }
+        Ok(reply)
+    }
+
+    /// Saves this client's server and token as the home's sign-in. A token that someone else made is
+    /// first exchanged for the person's own, and then it returns true.
+    pub fn sign_in(&self) -> Result<bool> {
+        let own = self.call(Redeem {})?;
+        let mut access = self.access.clone();
+        if let Some(own) = &own {
+            access.token = Some(own.token.clone());
+        }
+        access.save(&self.home)?;
+        Ok(own.is_some())
+    }
+
     /// If the owner goes away meanwhile, the request goes to the next one under the same id.
-    pub fn call_as<C: Call>(&self, agent: Option<Agent>, call: C, progress: &dyn Fn(Progress)) -> Result<C::Reply> {
+    fn send<C: Call>(
+        &self,
+        mut envelope: Envelope,
+        progress: &dyn Fn(Progress),
+    ) -> Result<C::Reply> {
         const ATTEMPTS: usize = 8;
-        let mut envelope = self.envelope(agent, call);
         if let Some(remote) = &self.remote {
             return remote.call(&envelope);
         }
-        let typed = |reply| C::reply(reply).ok_or_else(|| Error::failed("the reply is not to this request"));
+        let typed = |reply| {
+            C::reply(reply).ok_or_else(|| Error::failed("the reply is not to this request"))
+        };
         for _ in 0..ATTEMPTS {
             let mut line = match self.route()? {
                 Route::Local(owner) => return typed(owner.service.serve(envelope, progress)?),
@@ -148,7 +206,8 @@ impl Client {
                 }
                 Err(cause) if cause.kind() == io::ErrorKind::InvalidData => {
                     return Err(
-                        Error::failed(format!("cannot read the daemon's reply: {cause}")).hint("restart the daemon")
+                        Error::failed(format!("cannot read the daemon's reply: {cause}"))
+                            .hint("restart the daemon"),
                     );
                 }
                 Err(_) => self.idle_lines.lock().clear(),
@@ -165,9 +224,9 @@ impl Client {
         }
         let turn = self.hosting.try_lock();
         let _server = match self.route()? {
-            Route::Local(owner) if turn.is_some() => {
-                Server::start(owner).inspect_err(|error| tracing::warn!(%error)).ok()
-            }
+            Route::Local(owner) if turn.is_some() => Server::start(owner)
+                .inspect_err(|error| tracing::warn!(%error))
+                .ok(),
             Route::Local(_) => None,
             Route::Socket(line) => {
                 self.idle_lines.lock().push(line);
@@ -179,8 +238,16 @@ impl Client {
 
     /// Returns when someone else may have changed something, or after a while. It never opens the store.
     pub fn watch(&self, seen: &News) -> News {
-        let envelope =
-            self.envelope(None, Watch { seen: if let News::Served(seen) = seen { *seen } else { u64::MAX } });
+        let envelope = self.envelope(
+            None,
+            Watch {
+                seen: if let News::Served(seen) = seen {
+                    *seen
+                } else {
+                    u64::MAX
+                },
+            },
+        );
         if let Some(remote) = &self.remote {
             return remote
                 .call(&envelope)
@@ -199,7 +266,9 @@ impl Client {
     /// For a client that other threads still share: stops their work, and closes the store before returning.
     pub fn close(&self) {
         self.is_closed.store(true, Ordering::SeqCst);
-        let Some((owner, _)) = self.held.lock().take() else { return };
+        let Some((owner, _)) = self.held.lock().take() else {
+            return;
+        };
         owner.service.engine.stop();
         let started = Instant::now();
         while Arc::strong_count(&owner) > 1 && started.elapsed() < Duration::from_secs(4) {
@@ -216,7 +285,8 @@ impl Client {
         if let Some(line) = self.idle_lines.lock().pop() {
             return Ok(Route::Socket(line));
         }
-        let (started, mut asking) = (Instant::now(), None);
+        let started = Instant::now();
+        let mut asking = None;
         while started.elapsed() < DEADLINE && !self.is_closed.load(Ordering::SeqCst) {
             if let Some(line) = connect(&self.home)? {
                 return Ok(Route::Socket(line));
@@ -228,7 +298,13 @@ impl Client {
             if !gives_way {
                 if let Some(lock) = Lock::try_take(&self.home)? {
                     drop(asking);
-                    let owner = Arc::new(Owner::open(&self.home, lock, self.models.clone(), self.clock, false)?);
+                    let owner = Arc::new(Owner::open(
+                        &self.home,
+                        lock,
+                        self.models.clone(),
+                        self.clock,
+                        false,
+                    )?);
                     *held = Some((owner.clone(), Instant::now()));
                     if self.is_long_lived {
                         self.release_when_idle();
@@ -248,7 +324,9 @@ impl Client {
     }
 
     fn release_when_idle(&self) {
-        let (held, home, models) = (Arc::downgrade(&self.held), self.home.clone(), self.models.clone());
+        let held = Arc::downgrade(&self.held);
+        let home = self.home.clone();
+        let models = self.models.clone();
         std::thread::spawn(move || {
             loop {
                 std::thread::sleep(GLANCE);
@@ -256,7 +334,8 @@ impl Client {
                 let mut held = held.lock();
                 // While a request is in progress the store stays, and the next glance looks again.
                 held.take_if(|(owner, wanted)| {
-                    Arc::strong_count(owner) == 1 && (wanted.elapsed() > LINGER || Lock::is_asked_for(&home))
+                    Arc::strong_count(owner) == 1
+                        && (wanted.elapsed() > LINGER || Lock::is_asked_for(&home))
                 });
                 if held.is_none() {
                     models.unload_idle(LINGER, None);
@@ -274,7 +353,11 @@ impl Drop for Client {
     }
 }
 
-fn exchange(line: &mut Line, envelope: &Envelope, progress: &dyn Fn(Progress)) -> io::Result<Result<Reply>> {
+fn exchange(
+    line: &mut Line,
+    envelope: &Envelope,
+    progress: &dyn Fn(Progress),
+) -> io::Result<Result<Reply>> {
     line.send(envelope)?;
     loop {
         match line.receive(u64::MAX)? {

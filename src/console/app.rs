@@ -8,25 +8,13 @@ use super::backend::Backend;
 use super::filters::Filters;
 use super::form::{Form, field};
 use super::rows::Rows;
+use super::tabs::Tab;
 use crate::error::Error;
 use crate::jobs::{Progress, Report};
 use crate::memory::{Change, ItemId};
 use crate::service::{Detail, Health};
 
-pub const PAGE: usize = 200;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tab {
-    Review,
-    Memories,
-    Journal,
-    Jobs,
-    Log,
-}
-
-impl Tab {
-    pub const ALL: [Self; 5] = [Self::Review, Self::Memories, Self::Journal, Self::Jobs, Self::Log];
-}
+pub const ROWS_A_LOAD: usize = 200;
 
 /// What has the keyboard.
 pub enum Mode {
@@ -69,9 +57,9 @@ pub struct App {
     pub zone: TimeZone,
     pub tab: Tab,
     pub mode: Mode,
-    pub lists: [Rows; 5],
+    pub lists: [Rows; Tab::COUNT],
     /// How many rows of each tab to load.
-    pub limits: [usize; 5],
+    pub limits: [usize; Tab::COUNT],
     pub health: Option<Health>,
     pub notice: Option<Notice>,
     pub preview: Option<Preview>,
@@ -104,7 +92,7 @@ impl App {
             tab: Tab::Review,
             mode: Mode::Browse,
             lists: Default::default(),
-            limits: [PAGE; 5],
+            limits: [ROWS_A_LOAD; Tab::COUNT],
             health: None,
             notice: None,
             preview: None,
@@ -132,7 +120,9 @@ impl App {
     }
 
     pub fn has_team(&self) -> bool {
-        self.health.as_ref().is_some_and(|health| health.you.is_some())
+        self.health
+            .as_ref()
+            .is_some_and(|health| health.you.is_some())
     }
 
     pub fn query(&self) -> String {
@@ -140,7 +130,8 @@ impl App {
     }
 
     pub fn open(&mut self, mode: Mode) {
-        (self.mode, self.scroll) = (mode, 0);
+        self.mode = mode;
+        self.scroll = 0;
     }
 
     pub fn say(&mut self, text: impl Into<String>) {

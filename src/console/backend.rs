@@ -43,7 +43,9 @@ impl Backend {
     pub fn start(client: Client, events: Sender<Event>) -> Self {
         let client = Arc::new(client);
         let lane = |lane: Lane| {
-            let (client, events, (sender, queue)) = (client.clone(), events.clone(), mpsc::channel::<Work>());
+            let client = client.clone();
+            let events = events.clone();
+            let (sender, queue) = mpsc::channel::<Work>();
             let worker = std::thread::spawn(move || {
                 while let Ok(first) = queue.recv() {
                     let work = if matches!(lane, Lane::Writes | Lane::Jobs) {
@@ -56,9 +58,18 @@ impl Backend {
             });
             (sender, worker)
         };
-        let lanes = [Lane::Writes, Lane::Jobs, Lane::Rows, Lane::Preview, Lane::Health].map(lane).into();
+        let lanes = [
+            Lane::Writes,
+            Lane::Jobs,
+            Lane::Rows,
+            Lane::Preview,
+            Lane::Health,
+        ]
+        .map(lane)
+        .into();
 
-        let (watcher, news) = (client.clone(), events.clone());
+        let watcher = client.clone();
+        let news = events.clone();
         std::thread::spawn(move || {
             let mut seen = News::None;
             loop {
@@ -71,7 +82,11 @@ impl Backend {
                 std::thread::sleep(Duration::from_millis(150));
             }
         });
-        Self { client, lanes, events }
+        Self {
+            client,
+            lanes,
+            events,
+        }
     }
 
     /// Does `work` on the lane's thread, and then hands its result to `then` on the console's.

@@ -1,12 +1,15 @@
 //! Sends keys, pastes and the mouse to whatever has the keyboard.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::layout::Position;
 
-use super::app::{App, Mode, Tab};
+use super::app::{App, Mode};
 use super::filters::{Filters, NAMES};
 use super::form::{Outcome, field};
 use super::keys::{self, Action};
+use crate::console::tabs::Tab;
 use crate::text::display::one_line;
 
 impl App {
@@ -20,7 +23,9 @@ impl App {
                 self.query.insert_str(one_line(&text));
                 self.search();
             }
-            (Event::Paste(text), Mode::Reason(_, reason)) => drop(reason.insert_str(one_line(&text))),
+            (Event::Paste(text), Mode::Reason(_, reason)) => {
+                reason.insert_str(one_line(&text));
+            }
             // Anywhere else, pasted text must not be taken for commands.
             _ => {}
         }
@@ -29,7 +34,9 @@ impl App {
     fn key(&mut self, key: KeyEvent) {
         let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
         let code = match key.code {
-            KeyCode::Char('c') if has_control && matches!(self.mode, Mode::Browse) => KeyCode::Char('q'),
+            KeyCode::Char('c') if has_control && matches!(self.mode, Mode::Browse) => {
+                KeyCode::Char('q')
+            }
             KeyCode::Char('c') if has_control => KeyCode::Esc,
             _ if matches!(self.mode, Mode::Form(_) | Mode::Search | Mode::Reason(..)) => key.code,
             KeyCode::Char('d') if has_control => KeyCode::PageDown,
@@ -37,8 +44,8 @@ impl App {
             _ if has_control => return,
             other => other,
         };
-        let (action, closes) =
-            (keys::action(self.tab, code), matches!(code, KeyCode::Esc | KeyCode::Enter | KeyCode::Char('q')));
+        let action = keys::action(self.tab, code);
+        let closes = matches!(code, KeyCode::Esc | KeyCode::Enter | KeyCode::Char('q'));
         self.notice = None;
         match &mut self.mode {
             Mode::Browse => action.into_iter().for_each(|action| self.act(action)),
@@ -51,14 +58,19 @@ impl App {
             Mode::Reason(id, reason) => match code {
                 KeyCode::Esc => self.open(Mode::Browse),
                 KeyCode::Enter => {
-                    let (id, reason) = (*id, reason.lines().join(" "));
+                    let id = *id;
+                    let reason = reason.lines().join(" ");
                     self.add_to_identity(id, reason);
                 }
                 _ => drop(super::form::type_into(reason, key, false)),
             },
             Mode::Threshold(percent) => match action {
                 Some(Action::Step(by) | Action::NextTab(by)) => {
-                    let by = if matches!(action, Some(Action::Step(_))) { -by.signum() } else { by };
+                    let by = if matches!(action, Some(Action::Step(_))) {
+                        -by.signum()
+                    } else {
+                        by
+                    };
                     *percent = percent.saturating_add_signed(5 * by as i8).min(100);
                 }
                 _ if code == KeyCode::Enter => {
@@ -68,17 +80,27 @@ impl App {
                 _ if closes => self.open(Mode::Browse),
                 _ => {}
             },
-            Mode::Filters(_) | Mode::Help | Mode::DryRun(_) | Mode::Zoom if closes => self.open(Mode::Browse),
+            Mode::Filters(_) | Mode::Help | Mode::DryRun(_) | Mode::Zoom if closes => {
+                self.open(Mode::Browse)
+            }
             Mode::Filters(which) => match action {
-                Some(Action::Step(by)) => *which = which.saturating_add_signed(by).min(NAMES.len() - 1),
+                Some(Action::Step(by)) => {
+                    *which = which.saturating_add_signed(by).min(NAMES.len() - 1)
+                }
                 Some(Action::NextTab(by)) => {
-                    self.filters.cycle(*which, by, self.health.as_ref().map_or(&[], |health| &health.agents));
+                    self.filters.cycle(
+                        *which,
+                        by,
+                        self.health.as_ref().map_or(&[], |health| &health.agents),
+                    );
                     self.search();
                 }
                 _ => {}
             },
             Mode::Help | Mode::DryRun(_) | Mode::Zoom => match action {
-                Some(Action::Step(by) | Action::Scroll(by)) => self.scroll = self.scroll.saturating_add_signed(by),
+                Some(Action::Step(by) | Action::Scroll(by)) => {
+                    self.scroll = self.scroll.saturating_add_signed(by)
+                }
                 Some(Action::Page(by)) => self.scroll = self.scroll.saturating_add_signed(15 * by),
                 Some(Action::Help) => self.open(Mode::Browse),
                 _ => {}
@@ -117,9 +139,15 @@ impl App {
     fn mouse(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
         let is_browsing = matches!(self.mode, Mode::Browse | Mode::Search);
-        let by = if mouse.kind == MouseEventKind::ScrollUp { -1 } else { 1 };
+        let by = if mouse.kind == MouseEventKind::ScrollUp {
+            -1
+        } else {
+            1
+        };
         match mouse.kind {
-            MouseEventKind::ScrollUp | MouseEventKind::ScrollDown if is_browsing && self.areas.list.contains(at) => {
+            MouseEventKind::ScrollUp | MouseEventKind::ScrollDown
+                if is_browsing && self.areas.list.contains(at) =>
+            {
                 self.act(Action::Step(by))
             }
             MouseEventKind::ScrollUp | MouseEventKind::ScrollDown => {

@@ -1,10 +1,11 @@
 //! The one table of keys, which feeds dispatch, the footer and the help.
 
-use crossterm::event::KeyCode::{self, BackTab, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Up};
+use crossterm::event::KeyCode::{
+    self, BackTab, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Up,
+};
 
-use super::app::Tab::{self, Jobs, Journal, Log, Memories, Review};
-use crate::plan::Verdict;
-use crate::service::Verb;
+use super::tabs::Tab::{self, Jobs, Journal, Log, Memories, Review};
+use crate::plan::{Verb, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -55,7 +56,13 @@ const fn key(
     word: &'static str,
     help: &'static str,
 ) -> Binding {
-    Binding { keys, action, tabs, word, help }
+    Binding {
+        keys,
+        action,
+        tabs,
+        word,
+        help,
+    }
 }
 
 const ITEMS: &[Tab] = &[Memories, Journal];
@@ -100,21 +107,27 @@ const BINDINGS: &[Binding] = &[
     key(&[Char('K')], Action::Scroll(-3), &[], "", "scroll the details up"),
     key(&[KeyCode::Tab, Char('l'), Right], Action::NextTab(1), &[], "", "next tab; 1 to 5 choose one"),
     key(&[BackTab, Char('h'), Left], Action::NextTab(-1), &[], "", "previous tab"),
-    key(&[Char('1')], Action::GoTo(Review), &[], "", ""),
-    key(&[Char('2')], Action::GoTo(Memories), &[], "", ""),
-    key(&[Char('3')], Action::GoTo(Journal), &[], "", ""),
-    key(&[Char('4')], Action::GoTo(Jobs), &[], "", ""),
-    key(&[Char('5')], Action::GoTo(Log), &[], "", ""),
+    
     key(&[Char('?')], Action::Help, &[], "", "these keys"),
     key(&[Char('q')], Action::Quit, &[], "", "quit"),
 ];
 
 pub fn bindings(tab: Tab) -> impl Iterator<Item = &'static Binding> {
-    BINDINGS.iter().filter(move |binding| binding.tabs.is_empty() || binding.tabs.contains(&tab))
+    BINDINGS
+        .iter()
+        .filter(move |binding| binding.tabs.is_empty() || binding.tabs.contains(&tab))
 }
 
 pub fn action(tab: Tab, key: KeyCode) -> Option<Action> {
-    bindings(tab).find(|binding| binding.keys.contains(&key)).map(|binding| binding.action)
+    if let Char(digit @ '1'..='9') = key {
+        return Tab::ALL
+            .get(digit as usize - '1' as usize)
+            .copied()
+            .map(Action::GoTo);
+    }
+    bindings(tab)
+        .find(|binding| binding.keys.contains(&key))
+        .map(|binding| binding.action)
 }
 
 pub fn name(key: KeyCode) -> String {
@@ -134,7 +147,14 @@ mod tests {
     fn no_key_has_two_meanings_in_a_tab() {
         for tab in Tab::ALL {
             for binding in bindings(tab) {
-                assert!(binding.keys.iter().all(|&key| action(tab, key) == Some(binding.action)), "{:?}", binding.keys);
+                assert!(
+                    binding
+                        .keys
+                        .iter()
+                        .all(|&key| action(tab, key) == Some(binding.action)),
+                    "{:?}",
+                    binding.keys
+                );
             }
         }
     }

@@ -11,6 +11,7 @@ mod input;
 mod keys;
 mod loading;
 mod rows;
+mod tabs;
 mod terminal;
 
 use std::io::IsTerminal;
@@ -27,19 +28,24 @@ use crate::settings::{Home, Settings};
 
 pub fn run(home: Home, clock: Clock, access: Access) -> Result<()> {
     if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
-        return Err(
-            Error::usage("the console needs a terminal").hint("use `dormouse review list`, or see `dormouse --help`")
-        );
+        return Err(Error::usage("the console needs a terminal")
+            .hint("use `dormouse review list`, or see `dormouse --help`"));
     }
-    let (zone, (sender, events)) = (Settings::load(&home)?.zone, mpsc::channel());
+    let zone = Settings::load(&home)?.zone;
+    let (sender, events) = mpsc::channel();
     let notices = sender.clone();
     let on_download = move |model: &str, done: u64, total: u64| {
         let notice = format!("Downloading {model}: {}%", 100 * done / total);
         let _ = notices.send(Event::update(move |app| app.say(notice)));
     };
-    let client = Client::new(home, Arc::new(Models::new(Box::new(on_download), Precision::fastest())), clock)
-        .with(access)?
-        .long_lived();
+    let client = Client::new(
+        home,
+        Arc::new(Models::new(Box::new(on_download), Precision::fastest())),
+        clock,
+    )
+    .with(access)?
+    .after_withdrawal(crate::files::export::refresh_after_withdrawal)
+    .long_lived();
     let mut app = App::new(Backend::start(client, sender.clone()), zone);
     let mut screen = Screen::open(sender)?;
     app.reload();

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::jobs::JobStatus;
-use crate::memory::{Item, ItemId, Operation, Run};
+use crate::memory::{ItemId, Operation, Run};
+use crate::service::ItemView;
 
 pub enum Content {
     Heading(String),
     /// With its match, if it was searched for.
-    Item(Box<Item>, Option<u8>),
+    Item(Box<ItemView>, Option<u8>),
     Job(JobStatus),
     Run(Run),
     Operation(Operation),
@@ -22,16 +23,26 @@ pub struct Row {
 
 impl Row {
     pub fn heading(text: impl Into<String>) -> Self {
-        Self { key: String::new(), content: Content::Heading(text.into()) }
+        Self {
+            key: String::new(),
+            content: Content::Heading(text.into()),
+        }
     }
 
     /// An item can stand under several headings.
-    pub fn of_item(item: Item, under: &str, percent: Option<u8>) -> Self {
-        Self { key: format!("{} {under}", item.id), content: Content::Item(Box::new(item), percent) }
+    pub fn of_item(item: ItemView, under: &str, percent: Option<u8>) -> Self {
+        Self {
+            key: format!("{} {under}", item.id),
+            content: Content::Item(Box::new(item), percent),
+        }
     }
 
-    pub fn item(&self) -> Option<&Item> {
-        if let Content::Item(item, _) = &self.content { Some(item) } else { None }
+    pub fn item(&self) -> Option<&ItemView> {
+        if let Content::Item(item, _) = &self.content {
+            Some(item)
+        } else {
+            None
+        }
     }
 
     pub fn operation(&self) -> Option<u64> {
@@ -66,11 +77,11 @@ impl Rows {
         self.all.get(self.cursor).filter(|row| row.is_selectable())
     }
 
-    pub fn item(&self) -> Option<&Item> {
+    pub fn item(&self) -> Option<&ItemView> {
         self.selected()?.item()
     }
 
-    pub fn items(&self) -> impl Iterator<Item = &Item> {
+    pub fn items(&self) -> impl Iterator<Item = &ItemView> {
         self.all.iter().filter_map(Row::item)
     }
 
@@ -86,12 +97,27 @@ impl Rows {
     /// If the selected row has gone, the next one that is still there is selected.
     pub fn replace(&mut self, rows: Vec<Row>) {
         let old = std::mem::replace(&mut self.all, rows);
-        let places: std::collections::HashMap<_, _> =
-            self.all.iter().enumerate().map(|(place, row)| (&row.key, place)).collect();
+        let places: std::collections::HashMap<_, _> = self
+            .all
+            .iter()
+            .enumerate()
+            .map(|(place, row)| (&row.key, place))
+            .collect();
         let (before, from) = old.split_at(self.cursor.min(old.len()));
-        let survivors = from.iter().chain(before.iter().rev()).filter(|row| row.is_selectable());
-        let cursor = survivors.filter_map(|row| places.get(&row.key)).next().copied().unwrap_or(0);
-        self.top = if self.top == 0 { 0 } else { (self.top + cursor).saturating_sub(self.cursor) };
+        let survivors = from
+            .iter()
+            .chain(before.iter().rev())
+            .filter(|row| row.is_selectable());
+        let cursor = survivors
+            .filter_map(|row| places.get(&row.key))
+            .next()
+            .copied()
+            .unwrap_or(0);
+        self.top = if self.top == 0 {
+            0
+        } else {
+            (self.top + cursor).saturating_sub(self.cursor)
+        };
         self.select(cursor);
         let present: BTreeSet<_> = self.items().map(|item| item.id).collect();
         self.marks.retain(|id| present.contains(id));
@@ -101,7 +127,12 @@ impl Rows {
     /// Takes rows away at once, before the service has confirmed it.
     pub fn remove(&mut self, ids: &[ItemId]) {
         let is_gone = |row: &Row| row.item().is_some_and(|item| ids.contains(&item.id));
-        let cursor = self.all.iter().take(self.cursor).filter(|row| !is_gone(row)).count();
+        let cursor = self
+            .all
+            .iter()
+            .take(self.cursor)
+            .filter(|row| !is_gone(row))
+            .count();
         self.all.retain(|row| !is_gone(row));
         self.marks.retain(|id| !ids.contains(id));
         self.select(cursor);
@@ -110,8 +141,10 @@ impl Rows {
     /// Selects the row, or the nearest that can be selected.
     pub fn select(&mut self, place: usize) {
         let place = place.min(self.all.len());
-        self.cursor =
-            (place..self.all.len()).chain((0..place).rev()).find(|&place| self.all[place].is_selectable()).unwrap_or(0);
+        self.cursor = (place..self.all.len())
+            .chain((0..place).rev())
+            .find(|&place| self.all[place].is_selectable())
+            .unwrap_or(0);
     }
 
     pub fn step(&mut self, by: isize) {
@@ -124,9 +157,14 @@ impl Rows {
 
     /// Scrolls as little as keeps the selection, and a heading right above it, within `height` rows.
     pub fn scroll_into(&mut self, height: usize) {
-        let has_heading = self.cursor > 0 && height > 1 && !self.all[self.cursor - 1].is_selectable();
-        let highest = (self.cursor - usize::from(has_heading)).min(self.all.len().saturating_sub(height));
-        self.top = self.top.min(highest).max((self.cursor + 1).saturating_sub(height.max(1)));
+        let has_heading =
+            self.cursor > 0 && height > 1 && !self.all[self.cursor - 1].is_selectable();
+        let highest =
+            (self.cursor - usize::from(has_heading)).min(self.all.len().saturating_sub(height));
+        self.top = self
+            .top
+            .min(highest)
+            .max((self.cursor + 1).saturating_sub(height.max(1)));
     }
 }
 
@@ -139,7 +177,14 @@ mod tests {
     #[test]
     fn loading_again_never_moves_the_selection_off_a_row_that_is_still_there() {
         let keys = || subsequence(("abcdefgh").chars().collect::<Vec<_>>(), 1..8);
-        let rows = |keys: &[char]| keys.iter().map(|key| Row { key: key.to_string(), ..Row::heading("") }).collect();
+        let rows = |keys: &[char]| {
+            keys.iter()
+                .map(|key| Row {
+                    key: key.to_string(),
+                    ..Row::heading("")
+                })
+                .collect()
+        };
         crate::testing::check((keys(), keys(), 0..8usize), |(before, after, place)| {
             let mut list = Rows::default();
             list.replace(rows(&before));

@@ -5,8 +5,11 @@ use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
 use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
-use crossterm::{cursor, execute, style::Print};
+use crossterm::style::Print;
+use crossterm::terminal::{
+    EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
+};
+use crossterm::{cursor, execute};
 use ratatui::DefaultTerminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::style::Color;
@@ -29,12 +32,24 @@ pub struct Screen {
 
 fn enter() -> std::io::Result<DefaultTerminal> {
     enable_raw_mode()?;
-    execute!(stdout(), EnterAlternateScreen, EnableBracketedPaste, Print(MOUSE_ON), Print("\x1b[2J"))?;
+    execute!(
+        stdout(),
+        EnterAlternateScreen,
+        EnableBracketedPaste,
+        Print(MOUSE_ON),
+        Print("\x1b[2J")
+    )?;
     DefaultTerminal::new(CrosstermBackend::new(stdout()))
 }
 
 fn leave() {
-    let _ = execute!(stdout(), Print(MOUSE_OFF), DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    let _ = execute!(
+        stdout(),
+        Print(MOUSE_OFF),
+        DisableBracketedPaste,
+        LeaveAlternateScreen,
+        cursor::Show
+    );
     let _ = disable_raw_mode();
 }
 
@@ -55,16 +70,29 @@ impl Screen {
             report(panic);
             signal_hook::low_level::exit(101);
         }));
-        let (mut signals, on_signal) =
-            (signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT])?, events.clone());
-        std::thread::spawn(move || signals.forever().try_for_each(|_| on_signal.send(quit())).is_ok());
-
-        let (terminal, (read_on, may_read)) = (enter().inspect_err(|_| leave())?, mpsc::channel());
+        let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT])?;
+        let on_signal = events.clone();
         std::thread::spawn(move || {
-            while events.send(read_waiting().map_or_else(|_| quit(), Event::Input)).is_ok() && may_read.recv().is_ok() {
-            }
+            signals
+                .forever()
+                .try_for_each(|_| on_signal.send(quit()))
+                .is_ok()
         });
-        Ok(Self { terminal, read_on, has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) })
+
+        let terminal = enter().inspect_err(|_| leave())?;
+        let (read_on, may_read) = mpsc::channel();
+        std::thread::spawn(move || {
+            while events
+                .send(read_waiting().map_or_else(|_| quit(), Event::Input))
+                .is_ok()
+                && may_read.recv().is_ok()
+            {}
+        });
+        Ok(Self {
+            terminal,
+            read_on,
+            has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+        })
     }
 
     pub fn read_on(&self) {
@@ -74,8 +102,14 @@ impl Screen {
     pub fn draw(&mut self, app: &mut App) -> Result<()> {
         self.terminal.draw(|frame| {
             super::draw::draw(frame, app);
-            for cell in frame.buffer_mut().content.iter_mut().filter(|_| !self.has_colour) {
-                (cell.fg, cell.bg) = (Color::Reset, Color::Reset);
+            for cell in frame
+                .buffer_mut()
+                .content
+                .iter_mut()
+                .filter(|_| !self.has_colour)
+            {
+                cell.fg = Color::Reset;
+                cell.bg = Color::Reset;
             }
         })?;
         Ok(())
@@ -104,16 +138,24 @@ impl Drop for Screen {
 }
 
 fn edited(text: &str) -> Result<String> {
-    let editor =
-        ["VISUAL", "EDITOR"].iter().filter_map(|name| std::env::var(name).ok()).find(|editor| !editor.is_empty());
-    let (editor, mut file) =
-        (editor.unwrap_or_else(|| "vi".into()), tempfile::Builder::new().suffix(".md").tempfile()?);
+    let editor = ["VISUAL", "EDITOR"]
+        .iter()
+        .filter_map(|name| std::env::var(name).ok())
+        .find(|editor| !editor.is_empty());
+    let editor = editor.unwrap_or_else(|| "vi".into());
+    let mut file = tempfile::Builder::new().suffix(".md").tempfile()?;
     writeln!(file, "{text}")?;
     // The variable may hold arguments, as in "code --wait".
-    let status =
-        std::process::Command::new("sh").args(["-c", &format!("{editor} \"$1\""), "sh"]).arg(file.path()).status()?;
+    let status = std::process::Command::new("sh")
+        .args(["-c", &format!("{editor} \"$1\""), "sh"])
+        .arg(file.path())
+        .status()?;
     if !status.success() {
-        return Err(Error::failed(format!("`{editor}` ended with {status}")).hint("set EDITOR to your editor"));
+        return Err(Error::failed(format!("`{editor}` ended with {status}"))
+            .hint("set EDITOR to your editor"));
     }
-    Ok(crate::settings::read_text(file.path()).doing("read the edited text")?.trim_end().to_owned())
+    Ok(crate::settings::read_text(file.path())
+        .doing("read the edited text")?
+        .trim_end()
+        .to_owned())
 }

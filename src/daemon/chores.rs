@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use crate::client::{Client, export, sources};
+use crate::client::Client;
 use crate::engine::Searchable;
 use crate::error::{ErrorKind, Result};
+use crate::files::{export, following};
 use crate::jobs::{Due, Order};
 use crate::service::Owner;
 
@@ -37,8 +38,9 @@ pub struct Chores {
 
 impl Chores {
     pub fn new(owner: Arc<Owner>) -> Self {
-        let (now, last_message, client) =
-            (Instant::now(), owner.service.engine.latest().message, Client::within(owner.clone()));
+        let now = Instant::now();
+        let last_message = owner.service.engine.latest().message;
+        let client = Client::within(owner.clone());
         Self {
             owner,
             client,
@@ -73,13 +75,17 @@ impl Chores {
     fn follow(&mut self) -> Result<()> {
         if Instant::now() >= self.follow_at {
             self.follow_at = Instant::now() + FOLLOW_EVERY;
-            let (latest, today) = (self.owner.service.engine.latest(), self.owner.service.engine.now().date());
+            let latest = self.owner.service.engine.latest();
+            let today = self.owner.service.engine.now().date();
             let state = Some(([latest.operation, latest.revision], today));
             if self.exported != state {
-                self.exported =
-                    export::refresh(&self.client).inspect_err(|error| tracing::error!(%error)).ok().and(state);
+                self.exported = export::refresh(&self.client)
+                    .inspect_err(|error| tracing::error!(%error))
+                    .ok()
+                    .and(state);
             }
-            if let Some(tally) = sources::catch_up(&self.client)?.filter(|tally| tally.files > 0) {
+            if let Some(tally) = following::catch_up(&self.client)?.filter(|tally| tally.files > 0)
+            {
                 tracing::info!(
                     files = tally.files,
                     added = tally.added,
@@ -92,9 +98,11 @@ impl Chores {
     }
 
     fn run_due(&mut self) -> Result<()> {
-        let (engine, runner) = (&self.owner.service.engine, &self.owner.service.runner);
+        let engine = &self.owner.service.engine;
+        let runner = &self.owner.service.runner;
         if self.last_message != engine.latest().message {
-            (self.last_message, self.settled_at) = (engine.latest().message, Instant::now() + ARRIVALS_SETTLE);
+            self.last_message = engine.latest().message;
+            self.settled_at = Instant::now() + ARRIVALS_SETTLE;
         }
         if engine.now().timestamp() < self.next_look {
             return Ok(());
@@ -108,8 +116,24 @@ impl Chores {
                 return Ok(());
             }
         };
-        self.next_look = engine.now().timestamp() + if jobs.is_empty() { TIDY_EVERY } else { Duration::ZERO };
-        runner.run(engine, &jobs, &Order { author: None, dry_run: false, quiet_only }, &|_| ()).map(drop)
+        self.next_look = engine.now().timestamp()
+            + if jobs.is_empty() {
+                TIDY_EVERY
+            } else {
+                Duration::ZERO
+            };
+        runner
+            .run(
+                engine,
+                &jobs,
+                &Order {
+                    author: None,
+                    dry_run: false,
+                    quiet_only,
+                },
+                &|_| (),
+            )
+            .map(drop)
     }
 
     fn tidy(&mut self) -> Result<()> {
@@ -124,16 +148,26 @@ impl Chores {
             self.next_look = Timestamp::MIN;
             // This embeds in the background what a search would wait for.
             engine.learn_stored_vectors()?;
-            Searchable::ALL.into_iter().try_for_each(|which| engine.corpus(which).map(drop))?;
+            Searchable::ALL
+                .into_iter()
+                .try_for_each(|which| engine.corpus(which).map(drop))?;
         }
         engine.tidy();
         self.busy_at = has_news.then(Instant::now).or(self.busy_at);
-        let has_calmed = self.busy_at.take_if(|at| at.elapsed() > UNLOAD_AFTER).is_some();
+        let has_calmed = self
+            .busy_at
+            .take_if(|at| at.elapsed() > UNLOAD_AFTER)
+            .is_some();
         if has_calmed {
             engine.models.shrink();
-            engine.store.shrink()?;
+            engine.shrink()?;
         }
-        if engine.models.unload_idle(UNLOAD_AFTER, Some(engine.search_model())) || has_news || has_calmed {
+        if engine
+            .models
+            .unload_idle(UNLOAD_AFTER, Some(engine.search_model()))
+            || has_news
+            || has_calmed
+        {
             crate::models::release_unused_memory();
         }
         Ok(())

@@ -25,16 +25,20 @@ struct Cache {
 
 impl Cache {
     fn may_be_stored(&self, key: u64) -> bool {
-        self.stored.as_ref().is_none_or(|stored| stored.contains(&(key as u32)))
+        self.stored
+            .as_ref()
+            .is_none_or(|stored| stored.contains(&(key as u32)))
     }
 }
 
 impl Engine {
     /// Worth its time only for a process that stays.
     pub fn learn_stored_vectors(&self) -> Result<()> {
-        let (mut cache, mut stored) = (self.embeddings.0.lock(), HashSet::new());
+        let mut cache = self.embeddings.0.lock();
+        let mut stored = HashSet::new();
         if cache.stored.is_none() {
-            self.store.each_vector_key(|key| stored.extend([key as u32]))?;
+            self.store
+                .each_vector_key(|key| stored.extend([key as u32]))?;
             cache.stored = Some(stored);
         }
         Ok(())
@@ -42,19 +46,38 @@ impl Engine {
 
     /// A query's vector, which is not kept.
     pub fn embed_query(&self, query: &str) -> Result<Vector> {
-        Ok(Vector::new(&self.models.embed(self.search_model(), &[query])?[0]))
+        Ok(Vector::new(
+            &self.models.embed(self.search_model(), &[query])?[0],
+        ))
     }
 
     /// The passages' keys, and the vectors that have been computed for them before.
-    fn known(&self, model: &Manifest, passages: &[&str]) -> Result<(Vec<u64>, HashMap<u64, Vector>)> {
-        let keys: Vec<_> = passages.iter().map(|passage| vector_key(&model.name, passage)).collect();
+    fn known(
+        &self,
+        model: &Manifest,
+        passages: &[&str],
+    ) -> Result<(Vec<u64>, HashMap<u64, Vector>)> {
+        let keys: Vec<_> = passages
+            .iter()
+            .map(|passage| vector_key(&model.name, passage))
+            .collect();
         let cache = self.embeddings.0.lock();
-        let mut known: HashMap<_, _> = keys.iter().filter_map(|key| Some((*key, cache.unsaved.get(key)?.1))).collect();
-        let rest: Vec<_> =
-            keys.iter().copied().filter(|key| !known.contains_key(key) && cache.may_be_stored(*key)).collect();
+        let mut known: HashMap<_, _> = keys
+            .iter()
+            .filter_map(|key| Some((*key, cache.unsaved.get(key)?.1)))
+            .collect();
+        let rest: Vec<_> = keys
+            .iter()
+            .copied()
+            .filter(|key| !known.contains_key(key) && cache.may_be_stored(*key))
+            .collect();
         drop(cache);
         let stored = self.store.vectors(&rest)?;
-        known.extend(stored.into_iter().filter_map(|(key, bytes)| Some((key, Vector::from_bytes(&bytes)?))));
+        known.extend(
+            stored
+                .into_iter()
+                .filter_map(|(key, bytes)| Some((key, Vector::from_bytes(&bytes)?))),
+        );
         Ok((keys, known))
     }
 
@@ -66,13 +89,20 @@ impl Engine {
 
     pub fn embed(&self, model: &'static Manifest, passages: &[&str]) -> Result<Vec<Vector>> {
         let (keys, mut known) = self.known(model, passages)?;
-        let missing = keys.iter().copied().zip(passages.iter().copied()).filter(|(key, _)| !known.contains_key(key));
+        let missing = keys
+            .iter()
+            .copied()
+            .zip(passages.iter().copied())
+            .filter(|(key, _)| !known.contains_key(key));
         let missing: HashMap<_, _> = missing.collect();
         if !missing.is_empty() {
             let (new_keys, texts): (Vec<_>, Vec<_>) = missing.into_iter().unzip();
             let vectors = self.models.embed(model, &texts)?;
             let mut cache = self.embeddings.0.lock();
-            for (key, vector) in new_keys.into_iter().zip(vectors.iter().map(|vector| Vector::new(vector))) {
+            for (key, vector) in new_keys
+                .into_iter()
+                .zip(vectors.iter().map(|vector| Vector::new(vector)))
+            {
                 known.insert(key, vector);
                 cache.unsaved.insert(key, (&model.name, vector));
             }
@@ -87,16 +117,27 @@ impl Engine {
     pub(super) fn save_embeddings(&self) -> Result<()> {
         let mut cache = self.embeddings.0.lock();
         // Two threads may have computed the same vector, and one saved it first.
-        let doubtful: Vec<_> = cache.unsaved.keys().copied().filter(|&key| cache.may_be_stored(key)).collect();
+        let doubtful: Vec<_> = cache
+            .unsaved
+            .keys()
+            .copied()
+            .filter(|&key| cache.may_be_stored(key))
+            .collect();
         for (key, _) in self.store.vectors(&doubtful)? {
             cache.unsaved.remove(&key);
         }
-        let rows: Vec<_> =
-            cache.unsaved.iter().map(|(key, (model, vector))| (*key, *model, vector.to_bytes())).collect();
+        let rows: Vec<_> = cache
+            .unsaved
+            .iter()
+            .map(|(key, (model, vector))| (*key, *model, vector.to_bytes()))
+            .collect();
         if !rows.is_empty() {
             self.store.add_vectors(&rows)?;
         }
-        cache.stored.iter_mut().for_each(|stored| stored.extend(rows.iter().map(|row| row.0 as u32)));
+        cache
+            .stored
+            .iter_mut()
+            .for_each(|stored| stored.extend(rows.iter().map(|row| row.0 as u32)));
         cache.unsaved = HashMap::new();
         Ok(())
     }

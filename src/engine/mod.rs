@@ -3,13 +3,14 @@
 mod clock;
 mod embeddings;
 mod erasing;
-pub mod ledger;
+mod lookup;
 mod search;
 mod space;
 mod uses;
 mod writer;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
@@ -20,17 +21,19 @@ use parking_lot::{Condvar, Mutex, RwLock, RwLockReadGuard};
 pub use self::clock::Clock;
 pub use self::search::Searchable;
 pub use self::writer::Writer;
-use crate::error::{Error, ErrorKind, Result};
+use crate::access::Team;
+use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::index::Catalog;
-use crate::memory::{Card, Item, ItemId, Team};
+use crate::memory::{Card, Item, ItemId, Projects, Revision, Tombstones, Uid};
 use crate::models::Models;
 use crate::models::manifest::Manifest;
 use crate::settings::{Home, Settings};
-use crate::store::{Latest, Store, sweep};
+use crate::store::{Latest, Store, WritableStore, sweep};
 
 pub struct Engine {
     pub home: Home,
-    pub store: Store,
+    /// Private, so that everything else has to write through the `Writer`.
+    store: WritableStore,
     pub models: Arc<Models>,
     clock: Clock,
     settings: RwLock<Arc<Settings>>,
@@ -41,7 +44,8 @@ pub struct Engine {
     embeddings: embeddings::Embeddings,
     uses: uses::Uses,
     /// Loaded when first needed.
-    tombstones: Mutex<Option<HashMap<u64, Timestamp>>>,
+    tombstones: Mutex<Option<Arc<Tombstones>>>,
+    projects: RwLock<Arc<Projects>>,
     next_id: AtomicU32,
     skipped_ids: AtomicU32,
     latest: Mutex<Latest>,
@@ -57,15 +61,23 @@ impl Engine {
         let settings = Settings::load(home)?;
         sweep(&home.data);
         sweep(&home.backups_folder());
-        let store = Store::open(&home.store_file())?;
+        let store = WritableStore::open(&home.store_file())?;
         let latest = store.latest()?;
         Home::create(&home.index_folder())?;
-        let mut catalog = Catalog::open(home.index_folder().join("catalog"), store.identity, latest.revision);
-        store.replay(catalog.stamp, latest.revision, |revision| catalog.apply(revision))?;
+        let mut catalog = Catalog::open(
+            home.index_folder().join("catalog"),
+            store.identity,
+            latest.revision,
+        );
+        store.replay(catalog.stamp, latest.revision, |revision| {
+            catalog.apply(revision);
+            Ok(())
+        })?;
         let next_id = catalog.next_id().max(store.highest_erased_id()? + 1);
         let engine = Self {
             home: home.clone(),
             team: RwLock::new(Arc::new(store.team()?)),
+            projects: RwLock::new(Arc::new(store.projects()?)),
             store,
             models,
             clock,
@@ -87,10 +99,23 @@ impl Engine {
             engine.first_used()?;
             engine.note_search_model()?;
         }
-        if let Err(error) = engine.writer().finish_erasures() {
-            tracing::warn!(%error, "cannot finish an erasure");
-        }
         Ok(engine)
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn projects(&self) -> Arc<Projects> {
+        self.projects.read().clone()
+    }
+
+    pub fn tombstones(&self) -> Result<Arc<Tombstones>> {
+        let mut known = self.tombstones.lock();
+        match &*known {
+            Some(tombstones) => Ok(tombstones.clone()),
+            None => Ok(known.insert(Arc::new(self.store.tombstones()?)).clone()),
+        }
     }
 
     pub fn settings(&self) -> Arc<Settings> {
@@ -109,15 +134,25 @@ impl Engine {
     }
 
     pub fn now(&self) -> ZonedDateTime {
-        self.clock.now().to_zoned_datetime(self.settings().zone.clone())
+        self.clock
+            .now()
+            .to_zoned_datetime(self.settings().zone.clone())
     }
 
     /// When this home first ran, which is where the schedule of a job without runs starts.
     pub fn first_used(&self) -> Result<Timestamp> {
         let now = self.clock.now();
-        match self.store.setting("first used")?.and_then(|at| at.parse().ok()).filter(|&at| at <= now) {
+        match self
+            .store
+            .setting("first used")?
+            .and_then(|at| at.parse().ok())
+            .filter(|&at| at <= now)
+        {
             Some(at) => Ok(at),
-            None => self.store.set_setting("first used", &now.to_string()).map(|()| now),
+            None => self
+                .store
+                .set_setting("first used", &now.to_string())
+                .map(|()| now),
         }
     }
 
@@ -130,13 +165,29 @@ impl Engine {
     }
 
     pub fn cards(&self, wanted: impl Fn(&Card) -> bool) -> Vec<Card> {
-        self.catalog().cards().filter(|card| wanted(card)).copied().collect()
+        self.catalog()
+            .cards()
+            .filter(|card| wanted(card))
+            .copied()
+            .collect()
     }
 
     /// The items behind some cards, as of now.
     pub fn items<'a>(&self, cards: impl IntoIterator<Item = &'a Card>) -> Result<Vec<Item>> {
         let now = self.now();
-        Ok(self.store.revisions_of_cards(cards)?.into_iter().map(|revision| revision.item.as_of(&now)).collect())
+        Ok(self
+            .revisions(cards)?
+            .into_iter()
+            .map(|revision| revision.item.as_of(&now))
+            .collect())
+    }
+
+    pub fn revisions<'a>(
+        &self,
+        cards: impl IntoIterator<Item = &'a Card>,
+    ) -> Result<Vec<Revision>> {
+        self.store
+            .revisions(&cards.into_iter().map(|card| card.keys).collect::<Vec<_>>())
     }
 
     /// An id that is never handed out again, whether or not it is committed.
@@ -144,22 +195,38 @@ impl Engine {
         ItemId(self.next_id.fetch_add(1, Ordering::Relaxed))
     }
 
+    pub fn new_uid(&self) -> Result<Uid> {
+        let random = getrandom::u64()
+            .map_err(Error::failed)
+            .doing("get random bytes")?;
+        Ok(Uid(random >> 1))
+    }
+
     /// The wanted id if it has never been handed out, and else a new one.
     pub fn claim_id(&self, wanted: ItemId) -> ItemId {
         // The catalog has a place for every id up to the highest.
         const MOST_SKIPPED: u32 = 200_000;
         let room = MOST_SKIPPED.saturating_sub(self.skipped_ids.load(Ordering::Relaxed));
-        let is_free = |next: u32| (next..=next + room).contains(&wanted.0).then(|| wanted.0 + 1);
-        let Ok(next) = self.next_id.try_update(Ordering::Relaxed, Ordering::Relaxed, is_free) else {
+        let is_free = |next: u32| {
+            (next..=next + room)
+                .contains(&wanted.0)
+                .then(|| wanted.0 + 1)
+        };
+        let Ok(next) = self
+            .next_id
+            .try_update(Ordering::Relaxed, Ordering::Relaxed, is_free)
+        else {
             return self.new_id();
         };
-        self.skipped_ids.fetch_add(wanted.0 - next, Ordering::Relaxed);
+        self.skipped_ids
+            .fetch_add(wanted.0 - next, Ordering::Relaxed);
         wanted
     }
 
     /// Whether the id has been handed out, and nothing is stored under it.
     pub fn is_unused(&self, id: ItemId) -> bool {
-        (1..self.next_id.load(Ordering::Relaxed)).contains(&id.0) && self.catalog().latest_revision(id) == 0
+        (1..self.next_id.load(Ordering::Relaxed)).contains(&id.0)
+            && self.catalog().latest(id).is_none()
     }
 
     pub fn announce(&self) {
@@ -170,7 +237,9 @@ impl Engine {
     /// Waits until the news is no longer `seen`, or for `patience`, and returns it.
     pub fn news(&self, seen: u64, patience: Duration) -> u64 {
         let mut news = self.news.0.lock();
-        self.news.1.wait_while_for(&mut news, |news| *news == seen, patience);
+        self.news
+            .1
+            .wait_while_for(&mut news, |news| *news == seen, patience);
         *news
     }
 
@@ -182,14 +251,32 @@ impl Engine {
 
     pub fn keep_going(&self) -> Result<()> {
         if self.stopping.load(Ordering::Relaxed) {
-            return Err(Error::new(ErrorKind::Stopping, "Dormouse was told to stop").hint("run it again to go on"));
+            return Err(Error::new(ErrorKind::Stopping, "Dormouse was told to stop")
+                .hint("run it again to go on"));
         }
         Ok(())
     }
 
+    /// Writes a verified copy of the store, and returns the uids of its items. Writes wait only while it is copied.
+    pub fn back_up(&self, path: &Path) -> Result<HashSet<Uid>> {
+        // This forgets those that are gone, whose name the new copy may get.
+        self.writer().store().add_unclean_copies(&[])?;
+        self.store.back_up(path)
+    }
+
+    /// Gives back the memory that DuckDB has cached.
+    pub fn shrink(&self) -> Result<()> {
+        self.store.shrink()
+    }
+
     /// Saves what is only in memory. None of it is an acknowledged write, so a failure is logged and no more.
     pub fn tidy(&self) {
-        let saved = [self.save_uses(), self.save_embeddings(), self.save_corpora(), self.catalog.write().save()];
+        let saved = [
+            self.save_uses(),
+            self.save_embeddings(),
+            self.save_corpora(),
+            self.catalog.write().save(),
+        ];
         for error in saved.into_iter().filter_map(Result::err) {
             tracing::warn!(%error, "cannot save derived data");
         }

@@ -9,9 +9,9 @@ use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use super::Engine;
 use crate::error::Result;
 use crate::index::{Corpus, Passage, Place};
-use crate::memory::{Name, Said};
+use crate::memory::{Message, Name, Wording};
 use crate::models::manifest::Manifest;
-use crate::store::Wording;
+use crate::store::StoredWording;
 use crate::text::passages::passages;
 use crate::text::words::{says_when, terms};
 
@@ -33,11 +33,11 @@ pub struct Corpora {
     /// For each model, so that two spaces never mix.
     slots: [[Slot; 2]; Manifest::COUNT],
     /// The wordings of the last commit, with the key before them, which saves reading them back.
-    just_written: Mutex<(u64, Vec<Wording>)>,
+    just_written: Mutex<(u64, Vec<StoredWording>)>,
 }
 
 impl Corpora {
-    pub fn note_written(&self, after: u64, wordings: Vec<Wording>) {
+    pub fn note_written(&self, after: u64, wordings: Vec<StoredWording>) {
         *self.just_written.lock() = (after, wordings);
     }
 }
@@ -57,13 +57,28 @@ struct Unembedded {
     labels: String,
 }
 
-fn of_wording(Wording { key, item, title, text, tags }: Wording) -> Vec<Unembedded> {
-    let place = Place { document: key, item: item.0, ..Place::default() };
-    let passage = |text: &str| Unembedded { place, text: text.into(), labels: tags.join(" ") };
-    passages(&text).into_iter().chain(title.as_deref()).map(passage).collect()
+fn of_wording(StoredWording { key, item, wording }: StoredWording) -> Vec<Unembedded> {
+    let Wording {
+        title, text, tags, ..
+    } = wording;
+    let place = Place {
+        document: key,
+        item: item.0,
+        ..Place::default()
+    };
+    let passage = |text: &str| Unembedded {
+        place,
+        text: text.into(),
+        labels: tags.join(" "),
+    };
+    passages(&text)
+        .into_iter()
+        .chain(title.as_deref())
+        .map(passage)
+        .collect()
 }
 
-fn of_message(said: Said) -> Vec<Unembedded> {
+fn of_message(said: Message) -> Vec<Unembedded> {
     let place = Place {
         document: said.key,
         person: Name::of(&said.person),
@@ -73,8 +88,16 @@ fn of_message(said: Said) -> Vec<Unembedded> {
         ..Place::default()
     };
     let passage = |text: &str| {
-        let place = Place { asks: text.contains('?').into(), is_dated: says_when(text).into(), ..place };
-        Unembedded { place, text: text.into(), labels: String::new() }
+        let place = Place {
+            asks: text.contains('?').into(),
+            is_dated: says_when(text).into(),
+            ..place
+        };
+        Unembedded {
+            place,
+            text: text.into(),
+            labels: String::new(),
+        }
     };
     passages(&said.text).into_iter().map(passage).collect()
 }
@@ -84,7 +107,10 @@ impl Engine {
     pub fn corpus(&self, which: Searchable) -> Result<RwLockReadGuard<'_, Corpus>> {
         let model = self.search_model();
         self.catch_up(model, which, None)?;
-        Ok(self.corpora.slots[model.number()][which as usize].corpus.wait().read())
+        Ok(self.corpora.slots[model.number()][which as usize]
+            .corpus
+            .wait()
+            .read())
     }
 
     /// Returns false if the deadline came first.
@@ -104,7 +130,11 @@ impl Engine {
         let corpus = slot.corpus.get().unwrap_or_else(|| {
             let _turn = slot.maintenance.lock();
             slot.corpus.get_or_init(|| {
-                RwLock::new(Corpus::open(self.corpus_file(model, which), self.store.identity, latest()))
+                RwLock::new(Corpus::open(
+                    self.corpus_file(model, which),
+                    self.store.identity,
+                    latest(),
+                ))
             })
         });
         while corpus.read().stamp < wanted.min(latest()) {
@@ -116,20 +146,42 @@ impl Engine {
             let after = corpus.read().stamp;
             let last = latest().clamp(after, after + PAGE);
             let found: Vec<_> = match which {
-                Searchable::Items => self.wordings_between(after, last)?.into_iter().flat_map(of_wording).collect(),
-                Searchable::Messages => {
-                    self.store.messages_between(after, last)?.into_iter().flat_map(of_message).collect()
-                }
+                Searchable::Items => self
+                    .wordings_between(after, last)?
+                    .into_iter()
+                    .flat_map(of_wording)
+                    .collect(),
+                Searchable::Messages => self
+                    .store
+                    .messages_between(after, last)?
+                    .into_iter()
+                    .flat_map(of_message)
+                    .collect(),
             };
-            let vectors = self.embed(model, &found.iter().map(|passage| passage.text.as_str()).collect::<Vec<_>>())?;
-            let passage = |(Unembedded { place, text, labels }, vector)| Passage {
+            let vectors = self.embed(
+                model,
+                &found
+                    .iter()
+                    .map(|passage| passage.text.as_str())
+                    .collect::<Vec<_>>(),
+            )?;
+            let passage = |(
+                Unembedded {
+                    place,
+                    text,
+                    labels,
+                },
+                vector,
+            )| Passage {
                 place,
                 vector,
                 terms: [terms(&text), terms(&labels)].concat(),
             };
             let passages: Vec<_> = found.into_iter().zip(vectors).map(passage).collect();
             let mut growing = corpus.write();
-            passages.into_iter().for_each(|passage| growing.push(passage));
+            passages
+                .into_iter()
+                .for_each(|passage| growing.push(passage));
             growing.stamp = last;
             drop(growing);
             // Seldom while it grows, so that the copying stays in proportion to the whole.
@@ -141,27 +193,46 @@ impl Engine {
     }
 
     fn corpus_file(&self, model: &Manifest, which: Searchable) -> PathBuf {
-        self.home.index_folder().join(format!("{}-{}", ["items", "messages"][which as usize], model.name))
+        self.home.index_folder().join(format!(
+            "{}-{}",
+            ["items", "messages"][which as usize],
+            model.name
+        ))
     }
 
     /// Empties these corpora for every model. Nothing is indexed until what is returned is dropped.
     pub(super) fn drop_corpora(&self, stale: &[Searchable]) -> Result<impl Sized> {
-        let paused: Vec<_> = self.corpora.slots.as_flattened().iter().map(|slot| slot.maintenance.lock()).collect();
+        let paused: Vec<_> = self
+            .corpora
+            .slots
+            .as_flattened()
+            .iter()
+            .map(|slot| slot.maintenance.lock())
+            .collect();
         *self.corpora.just_written.lock() = Default::default();
-        for (model, &which) in Manifest::searching().flat_map(|model| stale.iter().map(move |which| (model, which))) {
+        for (model, &which) in
+            Manifest::searching().flat_map(|model| stale.iter().map(move |which| (model, which)))
+        {
             let path = self.corpus_file(model, which);
             Corpus::delete(&path)?;
-            if let Some(corpus) = self.corpora.slots[model.number()][which as usize].corpus.get() {
+            if let Some(corpus) = self.corpora.slots[model.number()][which as usize]
+                .corpus
+                .get()
+            {
                 *corpus.write() = Corpus::open(path, self.store.identity, 0);
             }
         }
         Ok(paused)
     }
 
-    fn wordings_between(&self, after: u64, last: u64) -> Result<Vec<Wording>> {
+    fn wordings_between(&self, after: u64, last: u64) -> Result<Vec<StoredWording>> {
         let (before, written) = std::mem::take(&mut *self.corpora.just_written.lock());
         let is_all = before == after && written.last().is_some_and(|wording| wording.key == last);
-        if is_all { Ok(written) } else { self.store.wordings_between(after, last) }
+        if is_all {
+            Ok(written)
+        } else {
+            self.store.wordings_between(after, last)
+        }
     }
 
     pub(super) fn save_corpora(&self) -> Result<()> {

@@ -26,7 +26,11 @@ impl Engine {
 
     /// Goes back to the model that had a complete index, whichever one the config now names.
     pub fn resume_search_model(&self) -> Result<()> {
-        if let Some(model) = self.store.setting(SETTING)?.and_then(|name| Manifest::for_search(&name).ok()) {
+        if let Some(model) = self
+            .store
+            .setting(SETTING)?
+            .and_then(|name| Manifest::for_search(&name).ok())
+        {
             *self.space.write() = model;
         }
         Ok(())
@@ -34,7 +38,8 @@ impl Engine {
 
     /// Works for about `span` on the index of the config's model, and moves to it once that has caught up.
     pub fn approach_search_model(&self, span: Duration) -> Result<()> {
-        let (wanted, deadline) = (self.settings().search_model, Some(Instant::now() + span));
+        let wanted = self.settings().search_model;
+        let deadline = Some(Instant::now() + span);
         if wanted.name == self.search_model().name {
             return Ok(());
         }
@@ -44,7 +49,9 @@ impl Engine {
             }
         }
         // A long request keeps the old model a while longer, rather than holding up everyone behind it.
-        let Some(mut space) = self.space.try_write_for(Duration::from_millis(200)) else { return Ok(()) };
+        let Some(mut space) = self.space.try_write_for(Duration::from_millis(200)) else {
+            return Ok(());
+        };
         *space = wanted;
         drop(space);
         tracing::info!(model = wanted.name, "searching with the new model");

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::Engine;
@@ -32,40 +32,83 @@ impl Engine {
     }
 
     pub fn note_briefed(&self, items: impl IntoIterator<Item = ItemId>) -> Result<()> {
-        let (at, mut totals) = (self.clock.now(), self.usage()?);
+        let at = self.clock.now();
+        let mut totals = self.usage()?;
         for item in items {
             totals.entry(item).or_default().briefed = Some(at);
-            self.uses.unsaved.lock().push(Use { item, at, day: None });
+            self.uses.unsaved.lock().push(Use {
+                item,
+                at,
+                day: None,
+            });
         }
         Ok(())
     }
 
-    /// An export holds only totals, so the uses are spread over the days before the last one.
-    pub fn restore_usage(&self, totals: &[(ItemId, Usage)]) -> Result<()> {
-        const MOST_TIMES: u32 = 100_000;
-        self.count(totals.iter().flat_map(|&(item, Usage { times, days, last, .. })| {
-            let before =
-                move |earlier: u32| SignedDuration::from_hours(24 * i64::from(earlier.min(days.saturating_sub(1))));
-            (0..times.min(MOST_TIMES))
-                .rev()
-                .filter_map(move |earlier| Some((item, last?.checked_sub(before(earlier)).ok()?)))
-        }))
+    /// Raises each item's counts to those of an export, so that taking it in twice adds nothing.
+    pub fn merge_usage(&self, exported: &[(ItemId, Usage)]) -> Result<()> {
+        let mut totals = self.usage()?;
+        let mut missing = Vec::new();
+        for &(item, theirs) in exported
+            .iter()
+            .filter(|(_, theirs)| *theirs != Usage::default())
+        {
+            let ours = totals.entry(item).or_default();
+            let times = theirs.times.saturating_sub(ours.times);
+            let days = theirs.days.saturating_sub(ours.days);
+            if times > 0 || days > 0 || theirs.last > ours.last {
+                missing.push((
+                    item,
+                    Usage {
+                        times,
+                        days,
+                        ..theirs
+                    },
+                ));
+                *ours = Usage {
+                    times: ours.times + times,
+                    days: ours.days + days,
+                    last: ours.last.max(theirs.last),
+                    ..*ours
+                };
+            }
+        }
+        if missing.is_empty() {
+            Ok(())
+        } else {
+            self.store.add_imported_uses(&missing)
+        }
     }
 
     fn count(&self, uses: impl Iterator<Item = (ItemId, Timestamp)>) -> Result<()> {
-        let (zone, mut totals) = (self.settings().zone.clone(), self.usage()?);
+        let zone = self.settings().zone.clone();
+        let mut totals = self.usage()?;
         for (item, at) in uses {
-            let (usage, date) = (totals.entry(item).or_default(), day_of(at, &zone));
-            usage.days += u32::from(usage.last.is_none_or(|last| day_of(last, &zone) != date));
-            (usage.times, usage.last) = (usage.times + 1, Some(at));
-            let day = i32::from(date.year()) * 10_000 + i32::from(date.month()) * 100 + i32::from(date.day());
-            self.uses.unsaved.lock().push(Use { item, at, day: Some(day) });
+            let usage = totals.entry(item).or_default();
+            let date = day_of(at, &zone);
+            if usage.last.is_none_or(|last| day_of(last, &zone) != date) {
+                usage.days = usage.days.saturating_add(1);
+            }
+            usage.times = usage.times.saturating_add(1);
+            usage.last = Some(at);
+            let day = i32::from(date.year()) * 10_000
+                + i32::from(date.month()) * 100
+                + i32::from(date.day());
+            self.uses.unsaved.lock().push(Use {
+                item,
+                at,
+                day: Some(day),
+            });
         }
         Ok(())
     }
 
     pub(super) fn save_uses(&self) -> Result<()> {
         let unsaved = std::mem::take(&mut *self.uses.unsaved.lock());
-        if unsaved.is_empty() { Ok(()) } else { self.store.add_uses(&unsaved) }
+        if unsaved.is_empty() {
+            Ok(())
+        } else {
+            self.store.add_uses(&unsaved)
+        }
     }
 }

@@ -19,24 +19,36 @@ impl Catalog {
     pub fn open(path: PathBuf, store: u64, latest: u64) -> Self {
         let snapshot = Snapshot::open(&path, store, latest);
         let saved = bytemuck::checked::try_cast_slice::<u8, Card>(snapshot.section(0));
-        let (cards, stamp) = saved.map_or((Vec::new(), 0), |cards| (cards.to_vec(), snapshot.stamp));
-        Self { cards, path, store, stamp, saved: stamp }
+        let (cards, stamp) =
+            saved.map_or((Vec::new(), 0), |cards| (cards.to_vec(), snapshot.stamp));
+        Self {
+            cards,
+            path,
+            store,
+            stamp,
+            saved: stamp,
+        }
     }
 
-    /// Empties it, and deletes its file.
-    pub fn discard(&mut self) -> Result<()> {
-        (self.cards, self.stamp, self.saved) = (Vec::new(), 0, 0);
+    /// Deletes its file, before the store changes in a way that no replay would show.
+    pub fn delete_file(&mut self) -> Result<()> {
+        self.saved = 0;
         Snapshot::delete(&self.path)
     }
 
+    pub fn remove(&mut self, id: ItemId) {
+        if let Some(card) = self.cards.get_mut(id.0 as usize) {
+            *card = Card::absent();
+        }
+    }
+
     pub fn apply(&mut self, revision: &Revision) {
-        let place = revision.item.id.0 as usize;
+        let place = revision.item.id().0 as usize;
         if self.cards.len() <= place {
             self.cards.resize(place + 1, Card::absent());
         }
-        self.cards[place] = Card::of(&revision.item, revision.number, revision.wording);
-        self.cards[place].exists = revision.exists;
-        self.stamp = revision.number;
+        self.cards[place] = Card::of_revision(revision);
+        self.stamp = self.stamp.max(revision.keys.revision);
     }
 
     pub fn card(&self, id: ItemId) -> Option<&Card> {
@@ -45,12 +57,9 @@ impl Catalog {
 
     /// Also the card of an item whose creation was undone.
     pub fn latest(&self, id: ItemId) -> Option<&Card> {
-        self.cards.get(id.0 as usize).filter(|card| card.revision > 0)
-    }
-
-    /// 0 if there is none.
-    pub fn latest_revision(&self, id: ItemId) -> u64 {
-        self.latest(id).map_or(0, |card| card.revision)
+        self.cards
+            .get(id.0 as usize)
+            .filter(|card| card.keys.revision > 0)
     }
 
     pub fn cards(&self) -> impl Iterator<Item = &Card> {
@@ -63,8 +72,13 @@ impl Catalog {
 
     /// Writes the file, once replaying what it lacks would cost more than that.
     pub fn save(&mut self) -> Result<()> {
-        if self.stamp - self.saved > (self.cards.len() as u64 / 64).max(256) {
-            Snapshot::write(&self.path, self.store, self.stamp, &[&[bytemuck::cast_slice(&self.cards)]])?;
+        if self.stamp.saturating_sub(self.saved) > (self.cards.len() as u64 / 64).max(256) {
+            Snapshot::write(
+                &self.path,
+                self.store,
+                self.stamp,
+                &[&[bytemuck::cast_slice(&self.cards)]],
+            )?;
             self.saved = self.stamp;
         }
         Ok(())

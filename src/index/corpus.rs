@@ -71,8 +71,18 @@ pub struct Corpus {
 impl Corpus {
     pub fn open(path: PathBuf, store: u64, latest: u64) -> Self {
         let saved = Snapshot::open(&path, store, latest);
-        let total_length = cast_slice::<_, u64>(saved.section(4)).first().copied().unwrap_or(0);
-        Self { stamp: saved.stamp, path, store, saved, tail: Tail::default(), total_length }
+        let total_length = cast_slice::<_, u64>(saved.section(4))
+            .first()
+            .copied()
+            .unwrap_or(0);
+        Self {
+            stamp: saved.stamp,
+            path,
+            store,
+            saved,
+            tail: Tail::default(),
+            total_length,
+        }
     }
 
     /// Deletes a corpus's files.
@@ -93,10 +103,21 @@ impl Corpus {
     }
 
     fn postings(&self, term: u64) -> [&[u32]; 2] {
-        let (terms, postings) = (self.saved_terms(), cast_slice::<_, u32>(self.saved.section(3)));
-        let found = terms.binary_search_by_key(&term, |term| term.hash).ok().map(|place| terms[place]);
-        let saved = found.and_then(|term| postings.get(term.start as usize..)?.get(..term.count as usize));
-        [saved.unwrap_or_default(), self.tail.postings.get(&term).map_or(&[], Vec::as_slice)]
+        let terms = self.saved_terms();
+        let postings = cast_slice::<_, u32>(self.saved.section(3));
+        let found = terms
+            .binary_search_by_key(&term, |term| term.hash)
+            .ok()
+            .map(|place| terms[place]);
+        let saved = found.and_then(|term| {
+            postings
+                .get(term.start as usize..)?
+                .get(..term.count as usize)
+        });
+        [
+            saved.unwrap_or_default(),
+            self.tail.postings.get(&term).map_or(&[], Vec::as_slice),
+        ]
     }
 
     pub fn size(&self) -> usize {
@@ -105,23 +126,39 @@ impl Corpus {
 
     pub fn place(&self, passage: usize) -> &Place {
         let saved = self.saved_places();
-        saved.get(passage).unwrap_or_else(|| &self.tail.places[passage - saved.len()])
+        saved
+            .get(passage)
+            .unwrap_or_else(|| &self.tail.places[passage - saved.len()])
     }
 
     pub fn places(&self) -> impl Iterator<Item = &Place> {
         self.saved_places().iter().chain(&self.tail.places)
     }
 
-    pub fn push(&mut self, Passage { place, vector, terms }: Passage) {
+    pub fn push(
+        &mut self,
+        Passage {
+            place,
+            vector,
+            terms,
+        }: Passage,
+    ) {
         let number = self.size() as u32;
         let mut hashes: Vec<_> = terms.iter().map(|term| hash(term)).collect();
         hashes.sort_unstable();
         for run in hashes.chunk_by(PartialEq::eq) {
             let count = run.len().min((1 << COUNT_BITS) - 1) as u32;
-            self.tail.postings.entry(run[0]).or_default().push(number << COUNT_BITS | count);
+            self.tail
+                .postings
+                .entry(run[0])
+                .or_default()
+                .push(number << COUNT_BITS | count);
         }
         self.total_length += terms.len() as u64;
-        self.tail.places.push(Place { length: terms.len() as u16, ..place });
+        self.tail.places.push(Place {
+            length: terms.len() as u16,
+            ..place
+        });
         self.tail.vectors.push(vector);
     }
 
@@ -143,8 +180,17 @@ impl Corpus {
         hashes.sort_unstable();
         hashes.dedup();
         let size = self.size() as u32;
-        let is_counted = |&posting: &u32| (posting >> COUNT_BITS) < size && counted((posting >> COUNT_BITS) as usize);
-        let holders = |term| self.postings(term).into_iter().flatten().copied().filter(is_counted).collect();
+        let is_counted = |&posting: &u32| {
+            (posting >> COUNT_BITS) < size && counted((posting >> COUNT_BITS) as usize)
+        };
+        let holders = |term| {
+            self.postings(term)
+                .into_iter()
+                .flatten()
+                .copied()
+                .filter(is_counted)
+                .collect()
+        };
         let postings: Vec<Vec<u32>> = hashes.into_iter().map(holders).collect();
         let rarity = |holders: &Vec<u32>| {
             // A term that is nowhere weighs as one that is in one place.
@@ -152,15 +198,26 @@ impl Corpus {
             (1.0 + (self.size() as f32 - holders + 0.5).max(0.5) / (holders + 0.5)).ln()
         };
         let whole: f32 = postings.iter().map(rarity).sum();
-        postings.into_iter().map(|holders| (rarity(&holders) / whole, holders)).collect()
+        postings
+            .into_iter()
+            .map(|holders| (rarity(&holders) / whole, holders))
+            .collect()
     }
 
     /// For each passage, the share of the query that stands in it or within `reach` passages of it.
-    pub fn words_nearby(&self, terms: &[String], reach: usize, counted: impl Fn(usize) -> bool) -> Vec<f32> {
+    pub fn words_nearby(
+        &self,
+        terms: &[String],
+        reach: usize,
+        counted: impl Fn(usize) -> bool,
+    ) -> Vec<f32> {
         let mut shares = vec![0.0; self.size()];
         for (weight, postings) in self.weighted(terms, counted) {
             let mut covered = 0;
-            for passage in postings.into_iter().map(|posting| (posting >> COUNT_BITS) as usize) {
+            for passage in postings
+                .into_iter()
+                .map(|posting| (posting >> COUNT_BITS) as usize)
+            {
                 let end = (passage + reach + 1).min(shares.len());
                 shares
                     .get_mut(covered.max(passage.saturating_sub(reach))..end)
@@ -175,12 +232,17 @@ impl Corpus {
 
     /// Each passage's BM25, where 1 is every term once in a passage of usual length.
     pub fn words(&self, terms: &[String], counted: impl Fn(usize) -> bool) -> Vec<f32> {
-        let (mut words, usual_length) = (vec![0.0; self.size()], self.total_length.max(1) as f32 / self.size() as f32);
+        let mut words = vec![0.0; self.size()];
+        let usual_length = self.total_length.max(1) as f32 / self.size() as f32;
         for (weight, postings) in self.weighted(terms, counted) {
             for posting in postings {
-                let (passage, count) = ((posting >> COUNT_BITS) as usize, (posting % (1 << COUNT_BITS)) as f32);
-                let Some(score) = words.get_mut(passage) else { continue };
-                let length = 1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * f32::from(self.place(passage).length) / usual_length;
+                let passage = (posting >> COUNT_BITS) as usize;
+                let count = (posting % (1 << COUNT_BITS)) as f32;
+                let Some(score) = words.get_mut(passage) else {
+                    continue;
+                };
+                let length = 1.0 - LENGTH_WEIGHT
+                    + LENGTH_WEIGHT * f32::from(self.place(passage).length) / usual_length;
                 *score += weight * (SATURATION + 1.0) * count / (count + SATURATION * length);
             }
         }
@@ -194,11 +256,17 @@ impl Corpus {
 
     /// Writes a new snapshot, and returns the corpus that reads from it.
     pub fn saved(&self) -> Result<Self> {
-        let mut hashes: Vec<_> =
-            self.saved_terms().iter().map(|term| term.hash).chain(self.tail.postings.keys().copied()).collect();
+        let mut hashes: Vec<_> = self
+            .saved_terms()
+            .iter()
+            .map(|term| term.hash)
+            .chain(self.tail.postings.keys().copied())
+            .collect();
         hashes.sort_unstable();
         hashes.dedup();
-        let (mut terms, mut lists, mut start) = (Vec::new(), Vec::<&[u8]>::new(), 0);
+        let mut terms = Vec::new();
+        let mut lists = Vec::<&[u8]>::new();
+        let mut start = 0;
         for hash in hashes {
             let postings = self.postings(hash);
             let count = (postings[0].len() + postings[1].len()) as u32;
@@ -227,20 +295,29 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let texts = proptest::collection::vec("[a-e]( [a-e]){0,5}", 1..8);
         crate::testing::check((texts, 0..8usize), |(texts, saved_after)| {
-            let [mut plain, mut saving] = ["a", "b"].map(|name| Corpus::open(folder.path().join(name), 1, 0));
+            let [mut plain, mut saving] =
+                ["a", "b"].map(|name| Corpus::open(folder.path().join(name), 1, 0));
             let terms = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
             let vector = |text: &str| Vector::new(&text.bytes().map(f32::from).collect::<Vec<_>>());
             for (number, text) in texts.iter().enumerate() {
                 for corpus in [&mut plain, &mut saving] {
-                    corpus.push(Passage { place: Place::default(), vector: vector(text), terms: terms(text) });
+                    corpus.push(Passage {
+                        place: Place::default(),
+                        vector: vector(text),
+                        terms: terms(text),
+                    });
                     corpus.stamp += 1;
                 }
                 if number == saved_after {
                     saving = saving.saved().unwrap();
                 }
             }
-            let [plain, saving] =
-                [plain, saving].map(|corpus| (corpus.cosines(&vector("a b")), corpus.words(&terms("a b"), |_| true)));
+            let [plain, saving] = [plain, saving].map(|corpus| {
+                (
+                    corpus.cosines(&vector("a b")),
+                    corpus.words(&terms("a b"), |_| true),
+                )
+            });
             assert_eq!(plain, saving);
         });
     }

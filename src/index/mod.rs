@@ -17,7 +17,8 @@ pub fn best(
     count: usize,
     mut admit: impl FnMut(usize) -> bool,
 ) -> Vec<(usize, f32)> {
-    let (mut kept, mut bar) = (Vec::new(), f32::NEG_INFINITY);
+    let mut kept = Vec::new();
+    let mut bar = f32::NEG_INFINITY;
     let trim = |kept: &mut Vec<(usize, f32)>| {
         kept.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         kept.truncate(count);
@@ -39,12 +40,19 @@ pub fn best(
 mod tests {
     #[test]
     fn the_best_are_those_of_a_full_sort() {
-        crate::testing::check((proptest::collection::vec(0..20u8, 0..80), 0..12usize), |(scores, count)| {
-            let scores = scores.into_iter().map(f32::from);
-            let mut sorted: Vec<_> = scores.clone().enumerate().filter(|(entry, _)| entry % 3 > 0).collect();
-            sorted.sort_by(|a, b| b.1.total_cmp(&a.1));
-            sorted.truncate(count);
-            assert_eq!(super::best(scores, count, |entry| entry % 3 > 0), sorted);
-        });
+        crate::testing::check(
+            (proptest::collection::vec(0..20u8, 0..80), 0..12usize),
+            |(scores, count)| {
+                let scores = scores.into_iter().map(f32::from);
+                let mut sorted: Vec<_> = scores
+                    .clone()
+                    .enumerate()
+                    .filter(|(entry, _)| entry % 3 > 0)
+                    .collect();
+                sorted.sort_by(|a, b| b.1.total_cmp(&a.1));
+                sorted.truncate(count);
+                assert_eq!(super::best(scores, count, |entry| entry % 3 > 0), sorted);
+            },
+        );
     }
 }

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::error::{Doing, Result};
 
 /// Changes whenever the layout of any section does.
-const LAYOUT: u64 = u64::from_le_bytes(*b"dormidx2");
+const LAYOUT: u64 = u64::from_le_bytes(*b"dormidx3");
 const HEADER_WORDS: usize = 8;
 /// The file ends with the hash of the rest. Only `doctor` takes the time to check it.
 const HASH_BYTES: usize = 32;
@@ -30,10 +30,13 @@ fn mapped(path: &Path) -> Option<Mmap> {
 
 /// Whether the file is a finished snapshot whose bytes have changed since.
 pub fn is_damaged(path: &Path) -> bool {
-    let is_snapshot =
-        |map: &Mmap| map.starts_with(&LAYOUT.to_ne_bytes()) && path.extension().is_none_or(|end| end != "new");
+    let is_snapshot = |map: &Mmap| {
+        map.starts_with(&LAYOUT.to_ne_bytes()) && path.extension().is_none_or(|end| end != "new")
+    };
     let differs = |(rest, hash): (&[u8], &[u8; HASH_BYTES])| Sha256::digest(rest)[..] != *hash;
-    mapped(path).filter(is_snapshot).is_some_and(|map| map.split_last_chunk().is_none_or(differs))
+    mapped(path)
+        .filter(is_snapshot)
+        .is_some_and(|map| map.split_last_chunk().is_none_or(differs))
 }
 
 impl Snapshot {
@@ -49,8 +52,15 @@ impl Snapshot {
                 end += (length as usize).min(map.len()).next_multiple_of(8);
                 start..start.saturating_add(length as usize)
             });
-            let fits = layout == LAYOUT && owner == store && stamp <= latest && end + HASH_BYTES == map.len();
-            fits.then_some(Self { map: Some(map), sections, stamp })
+            let fits = layout == LAYOUT
+                && owner == store
+                && stamp <= latest
+                && end + HASH_BYTES == map.len();
+            fits.then_some(Self {
+                map: Some(map),
+                sections,
+                stamp,
+            })
         };
         opened().unwrap_or_else(|| {
             // Once the store has grown past its stamp, it could pass for current.
@@ -60,7 +70,11 @@ impl Snapshot {
     }
 
     pub fn section(&self, number: usize) -> &[u8] {
-        self.map.as_ref().map_or(bytemuck::cast_slice::<u64, _>(&[]), |map| &map[self.sections[number].clone()])
+        self.map
+            .as_ref()
+            .map_or(bytemuck::cast_slice::<u64, _>(&[]), |map| {
+                &map[self.sections[number].clone()]
+            })
     }
 
     /// Each section is the concatenation of its parts.
@@ -92,7 +106,12 @@ impl Snapshot {
     }
 
     pub fn delete(path: &Path) -> Result<()> {
-        let files = [path.with_added_extension("new"), path.into()].into_iter().filter(|file| file.exists());
-        files.into_iter().try_for_each(std::fs::remove_file).doing(format!("delete {}", path.display()))
+        let files = [path.with_added_extension("new"), path.into()]
+            .into_iter()
+            .filter(|file| file.exists());
+        files
+            .into_iter()
+            .try_for_each(std::fs::remove_file)
+            .doing(format!("delete {}", path.display()))
     }
 }

@@ -13,13 +13,22 @@ pub struct Vector {
 
 impl Vector {
     pub fn new(direction: &[f32]) -> Self {
-        let largest = direction.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+        let largest = direction
+            .iter()
+            .fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
         let mut values = [[0; 64]; DIMENSIONS / 64];
         for (byte, value) in values.as_flattened_mut().iter_mut().zip(direction) {
             *byte = (value / largest * 127.0).round() as i8;
         }
-        let squares: i32 = values.as_flattened().iter().map(|&value| i32::from(value).pow(2)).sum();
-        Self { scale: (squares.max(1) as f32).sqrt().recip(), values }
+        let squares: i32 = values
+            .as_flattened()
+            .iter()
+            .map(|&value| i32::from(value).pow(2))
+            .sum();
+        Self {
+            scale: (squares.max(1) as f32).sqrt().recip(),
+            values,
+        }
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
@@ -37,7 +46,12 @@ impl Vector {
     }
 
     pub fn cosines(&self, others: &[Self], output: &mut [f32]) {
-        Scan { query: self, others, output }.dispatch();
+        Scan {
+            query: self,
+            others,
+            output,
+        }
+        .dispatch();
     }
 }
 
@@ -53,7 +67,8 @@ impl SimdOp for Scan<'_> {
 
     #[inline(always)]
     fn eval<I: Isa>(self, _: I) {
-        let query: [i16; DIMENSIONS] = std::array::from_fn(|place| self.query.values.as_flattened()[place].into());
+        let query: [i16; DIMENSIONS] =
+            std::array::from_fn(|place| self.query.values.as_flattened()[place].into());
         for (other, cosine) in self.others.iter().zip(self.output) {
             let mut dot = 0;
             for (&ours, &theirs) in query.iter().zip(other.values.as_flattened()) {
@@ -72,7 +87,10 @@ mod tests {
     fn compact_cosines_are_close_to_exact_ones() {
         let direction = || proptest::collection::vec(-1.0..1.0f32, DIMENSIONS);
         crate::testing::check((direction(), direction()), |(a, b)| {
-            assert!((Vector::new(&a).cosine(&Vector::new(&b)) - crate::models::cosine(&a, &b)).abs() < 0.002);
+            assert!(
+                (Vector::new(&a).cosine(&Vector::new(&b)) - crate::models::cosine(&a, &b)).abs()
+                    < 0.002
+            );
         });
     }
 }

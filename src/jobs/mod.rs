@@ -1,6 +1,7 @@
 //! The nightly jobs, one file each, and what runs them and records their runs.
 
 mod backup;
+mod batches;
 mod compress;
 mod expire;
 mod promote;
@@ -13,11 +14,12 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+pub use self::batches::Batches;
 pub use self::schedule::{Due, JobStatus};
+use crate::access::Caller;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::memory::{Caller, Change, HOME_OWNER, Name, Operation};
-use crate::plan::Shift;
+use crate::memory::{Change, Effect, HOME_OWNER, Name, Operation};
 use crate::settings::{Job, Task};
 use crate::text::display::counted;
 
@@ -44,7 +46,7 @@ pub struct Progress {
 }
 
 /// Is told how much is done, and of how much.
-type Tell<'a> = &'a dyn Fn(usize, usize);
+type ReportProgress<'a> = &'a dyn Fn(usize, usize);
 
 pub struct Order<'a> {
     /// `None` for the schedule.
@@ -66,13 +68,21 @@ pub struct Runner {
 pub fn named(engine: &Engine, names: &[String]) -> Result<Vec<Job>> {
     let jobs = &engine.settings().jobs;
     if names.is_empty() {
-        return Ok(jobs.iter().filter(|job| job.name == job.task.name()).cloned().collect());
+        return Ok(jobs
+            .iter()
+            .filter(|job| job.name == job.task.name())
+            .cloned()
+            .collect());
     }
     let find = |name: &String| {
-        jobs.iter().find(|job| job.name.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
-            let known: Vec<_> = jobs.iter().map(|job| job.name.as_str()).collect();
-            Error::usage(format!("there is no job `{name}`")).hint(format!("the jobs are {}", known.join(", ")))
-        })
+        jobs.iter()
+            .find(|job| job.name.eq_ignore_ascii_case(name))
+            .cloned()
+            .ok_or_else(|| {
+                let known: Vec<_> = jobs.iter().map(|job| job.name.as_str()).collect();
+                Error::usage(format!("there is no job `{name}`"))
+                    .hint(format!("the jobs are {}", known.join(", ")))
+            })
     };
     names.iter().map(find).collect()
 }
@@ -85,9 +95,16 @@ impl Runner {
 
     /// Each person has a run and an operation of their own, so that reports, counts and undo keep to them.
     /// Returns the author's reports. A job that fails is reported, and the others still run.
-    pub fn run(&self, engine: &Engine, jobs: &[Job], order: &Order, watcher: &dyn Fn(Progress)) -> Result<Vec<Report>> {
+    pub fn run(
+        &self,
+        engine: &Engine,
+        jobs: &[Job],
+        order: &Order,
+        watcher: &dyn Fn(Progress),
+    ) -> Result<Vec<Report>> {
         let _turn = self.turn.lock();
-        let (mut reports, mut failed) = (Vec::new(), HashSet::new());
+        let mut reports = Vec::new();
+        let mut failed = HashSet::new();
         for person in order.people(engine)? {
             let author = order.author.filter(|author| author.person == person);
             let operation = |job: &str| {
@@ -96,27 +113,47 @@ impl Runner {
                     (None, Some(other)) => format!("run for everyone by {}", other.person),
                     (None, None) => "run on schedule".into(),
                 };
-                Operation::new(author, job, reason, engine.now().timestamp())
+                let now = engine.now().timestamp();
+                match author {
+                    Some(author) => author.operation(job, reason, now),
+                    None => Operation::new(job, reason, now),
+                }
             };
-            let mut shift = Shift::new(engine, operation(""), order.dry_run);
-            shift.draft.person = Some(Name::of(&person));
-            for job in jobs.iter().filter(|job| person == HOME_OWNER || !job.is_backup()) {
+            let mut batches = Batches::new(engine, operation(""), order.dry_run);
+            batches.draft.person = Some(Name::of(&person));
+            for job in jobs
+                .iter()
+                .filter(|job| person == HOME_OWNER || !job.is_backup())
+            {
                 engine.keep_going()?;
-                shift.operation = operation(&job.name);
-                let tell = |done: usize, total: usize| {
-                    let progress = Progress { job: job.name.clone(), done: done as u64, total: total as u64 };
+                batches.operation = operation(&job.name);
+                let progress = |done: usize, total: usize| {
+                    let progress = Progress {
+                        job: job.name.clone(),
+                        done: done as u64,
+                        total: total as u64,
+                    };
                     *self.running.lock() = Some((person.clone(), progress.clone()));
                     engine.announce();
                     author.inspect(|_| watcher(progress));
                 };
-                tell(0, 0);
-                let turn = Turn { job, order, person: &person, failed_elsewhere: failed.contains(&job.name) };
-                let report = recorded(&mut shift, &turn, &tell);
+                progress(0, 0);
+                let turn = Turn {
+                    job,
+                    order,
+                    person: &person,
+                    failed_elsewhere: failed.contains(&job.name),
+                };
+                let report = recorded(&mut batches, &turn, &progress);
                 *self.running.lock() = None;
                 engine.announce();
                 let report = report?;
-                failed.extend(report.error.as_ref().map(|_| job.name.clone()));
-                reports.extend((author.is_some() || job.is_backup()).then_some(report));
+                if report.error.is_some() {
+                    failed.insert(job.name.clone());
+                }
+                if author.is_some() || job.is_backup() {
+                    reports.push(report);
+                }
             }
         }
         Ok(reports)
@@ -126,12 +163,21 @@ impl Runner {
 impl Order<'_> {
     /// The home's owner comes last, because the schedule takes their runs to stand for everyone's.
     fn people(&self, engine: &Engine) -> Result<Vec<String>> {
-        if let Some(author) = self.author.filter(|author| self.dry_run || !author.rank.manages()) {
+        if let Some(author) = self
+            .author
+            .filter(|author| self.dry_run || !author.rank.manages())
+        {
             return Ok(vec![author.person.clone()]);
         }
-        let mut people: Vec<_> = engine.team().users.iter().rev().map(|user| user.name.clone()).collect();
+        let mut people: Vec<_> = engine
+            .team()
+            .users
+            .iter()
+            .rev()
+            .map(|user| user.name.clone())
+            .collect();
         if self.quiet_only {
-            let unread = engine.store.unread(0, engine.latest().message)?;
+            let unread = engine.store().unread(0, engine.latest().message)?;
             let speakers: HashSet<_> = unread.iter().map(|unread| unread.person).collect();
             people.retain(|person| person == HOME_OWNER || speakers.contains(&Name::of(person)));
         }
@@ -147,16 +193,35 @@ struct Turn<'a> {
     failed_elsewhere: bool,
 }
 
-fn recorded(shift: &mut Shift, &Turn { job, order, person, failed_elsewhere }: &Turn, tell: Tell) -> Result<Report> {
-    let (engine, started) = (shift.draft.engine, Instant::now());
-    let store = &engine.store;
-    let run = (!order.dry_run).then(|| store.start_run(&job.name, person, shift.operation.at)).transpose()?;
+fn recorded(
+    batches: &mut Batches,
+    &Turn {
+        job,
+        order,
+        person,
+        failed_elsewhere,
+    }: &Turn,
+    progress: ReportProgress,
+) -> Result<Report> {
+    let engine = batches.engine;
+    let started = Instant::now();
+    let mut run = None;
+    if !order.dry_run {
+        run = Some(
+            engine
+                .writer()
+                .store()
+                .start_run(&job.name, person, batches.operation.at)?,
+        );
+    }
     let outcome = match &job.task {
-        Task::Reflect(limits) => reflect::run(shift, limits, order.quiet_only, tell).map(Some),
-        Task::Promote(limits) => promote::run(shift, limits).map(|()| None),
-        Task::Expire(limits) => expire::run(shift, limits),
-        Task::Compress(limits) => compress::run(shift, limits, tell).map(|()| None),
-        Task::Backup(limits) => backup::run(shift, limits).map(Some),
+        Task::Reflect(limits) => {
+            reflect::run(batches, limits, order.quiet_only, progress).map(Some)
+        }
+        Task::Promote(limits) => promote::run(batches, limits).map(|()| None),
+        Task::Expire(limits) => expire::run(batches, limits),
+        Task::Compress(limits) => compress::run(batches, limits, progress).map(|()| None),
+        Task::Backup(limits) => backup::run(batches, limits).map(Some),
     };
     if let Err(error) = outcome.as_ref().map_err(|error| error.to_string())
         && order.author.is_none_or(|author| author.person != person)
@@ -165,10 +230,17 @@ fn recorded(shift: &mut Shift, &Turn { job, order, person, failed_elsewhere }: &
     }
     let elsewhere = || "it failed for someone else; the server's log says why".to_owned();
     // What someone wrote for a workspace is still looked after once they have left it.
-    let reader = engine.team().member(person, None).map(|member| member.reader_everywhere());
-    let mut changes = std::mem::take(&mut shift.changes);
+    let reader = engine
+        .team()
+        .member(person, None)
+        .map(|member| member.reader_everywhere());
+    let mut changes = std::mem::take(&mut batches.changes);
     changes.retain(|change| {
-        shift.draft.card(change.id).zip(reader.as_ref().ok()).is_some_and(|(card, reader)| reader.sees(&card))
+        batches
+            .draft
+            .card(change.id)
+            .zip(reader.as_ref().ok())
+            .is_some_and(|(card, reader)| reader.sees(&card))
     });
     let report = Report {
         job: job.name.clone(),
@@ -179,14 +251,23 @@ fn recorded(shift: &mut Shift, &Turn { job, order, person, failed_elsewhere }: &
             .map(|error| error.to_string())
             .or_else(|| (failed_elsewhere && person == HOME_OWNER).then(elsewhere)),
         seconds: started.elapsed().as_secs_f64(),
-        operation: Some(shift.operation.id).filter(|_| shift.operation.changes > 0 && !changes.is_empty()),
+        operation: Some(batches.operation.id)
+            .filter(|_| batches.operation.changes > 0 && !changes.is_empty()),
         changes,
     };
     if let Some(mut run) = run {
-        (run.seconds, run.summary, run.error) = (Some(report.seconds), report.summary.clone(), report.error.clone());
-        (run.changed, run.operation) = (report.changes.len() as u64, report.operation);
-        store.finish_run(&run)?;
-        tracing::info!(job = job.name, seconds = report.seconds, summary = report.summary, "ran");
+        run.seconds = Some(report.seconds);
+        run.summary = report.summary.clone();
+        run.error = report.error.clone();
+        run.changed = report.changes.len() as u64;
+        run.operation = report.operation;
+        engine.writer().store().finish_run(&run)?;
+        tracing::info!(
+            job = job.name,
+            seconds = report.seconds,
+            summary = report.summary,
+            "ran"
+        );
     }
     Ok(report)
 }
@@ -200,7 +281,20 @@ fn summary(lead: Option<String>, changes: &[Change]) -> String {
             None => counts.push((&change.what, 1)),
         }
     }
-    let count = |(what, count)| if what == "digest" { counted(count, what) } else { format!("{count} {what}") };
-    let parts: Vec<_> = lead.into_iter().chain(counts.into_iter().map(count)).collect();
-    if parts.is_empty() { "nothing to do".into() } else { parts.join(", ") }
+    let count = |(what, count)| {
+        if what == Effect::Digest.name() {
+            counted(count, what)
+        } else {
+            format!("{count} {what}")
+        }
+    };
+    let parts: Vec<_> = lead
+        .into_iter()
+        .chain(counts.into_iter().map(count))
+        .collect();
+    if parts.is_empty() {
+        "nothing to do".into()
+    } else {
+        parts.join(", ")
+    }
 }

@@ -18,11 +18,14 @@ use rmcp::{ServerHandler, ServiceExt, tool_handler};
 use serde::Deserialize;
 
 use self::tools::Asker;
-use crate::client::export::Audience;
+use crate::access::Audience;
 use crate::client::{Access, Client};
 use crate::error::{Doing, Error, Result};
-use crate::service::wire::LARGEST_BODY;
+use crate::files::repository;
+use crate::memory::ProjectRef;
+use crate::service::transport::wire::LARGEST_BODY;
 use crate::service::{Call, Owner};
+use crate::settings::Settings;
 
 const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 const INSTRUCTIONS: &str = "The person's long-term memory, shared by all their agents. Call `context` at the start of a \
@@ -31,13 +34,15 @@ const INSTRUCTIONS: &str = "The person's long-term memory, shared by all their a
 
 #[derive(Clone)]
 struct Memory {
-    door: Door,
+    transport: Transport,
     /// The repository in which the server was started.
-    project: Option<String>,
+    project: Option<ProjectRef>,
+    /// That folder is one that is never read.
+    is_ignored: bool,
 }
 
 #[derive(Clone)]
-enum Door {
+enum Transport {
     Stdio(Arc<Client>, Connection),
     /// Each request brings its own `Connection`.
     Http(Arc<Owner>),
@@ -62,44 +67,112 @@ impl HttpService {
             .with_max_request_body_bytes(LARGEST_BODY)
             .disable_allowed_hosts()
             .disable_allowed_origins();
-        let memory = Memory { door: Door::Http(owner), project: None };
-        Self(StreamableHttpService::new(move || Ok(memory.clone()), Arc::default(), config))
+        let memory = Memory {
+            transport: Transport::Http(owner),
+            project: None,
+            is_ignored: false,
+        };
+        Self(StreamableHttpService::new(
+            move || Ok(memory.clone()),
+            Arc::default(),
+            config,
+        ))
     }
 
     /// A client says its name only once, and the audience can depend on it. So the name is handed back as the
     /// session's id, which the client then sends with every request.
-    pub async fn handle(&self, mut parts: Parts, body: Bytes, mut connection: Connection) -> Response {
+    pub async fn handle(
+        &self,
+        mut parts: Parts,
+        body: Bytes,
+        mut connection: Connection,
+    ) -> Response {
         #[derive(Deserialize)]
         struct Greeting {
             params: InitializeRequestParams,
         }
-        let greeted = serde_json::from_slice(&body).ok().map(|Greeting { params }| params.client_info.name);
+        let greeted = serde_json::from_slice(&body)
+            .ok()
+            .map(|Greeting { params }| params.client_info.name);
         let session = parts
             .headers
             .remove(SESSION_HEADER)
             .and_then(|id| Some(id.to_str().ok()?.strip_prefix("agent-")?.to_owned()));
         connection.agent = connection.agent.or(session);
         parts.extensions.insert(connection);
-        let mut response = self.0.handle(Request::from_parts(parts, Body::from(body))).await.into_response();
-        let id = |name: String| format!("agent-{}", name.replace(|c: char| !c.is_ascii_graphic(), "-")).parse().ok();
-        response.headers_mut().extend(greeted.and_then(id).map(|id| (SESSION_HEADER, id)));
+        let mut response = self
+            .0
+            .handle(Request::from_parts(parts, Body::from(body)))
+            .await
+            .into_response();
+        let id = |name: String| {
+            format!(
+                "agent-{}",
+                name.replace(|c: char| !c.is_ascii_graphic(), "-")
+            )
+            .parse()
+            .ok()
+        };
+        response
+            .headers_mut()
+            .extend(greeted.and_then(id).map(|id| (SESSION_HEADER, id)));
         response
     }
 }
 
 impl Memory {
-    async fn call<C: Call<Reply: Send> + Send + 'static>(&self, asker: &Asker, call: Result<C>) -> Result<C::Reply> {
-        let (client, Connection { agent, audience, .. }) = match &self.door {
-            Door::Stdio(client, connection) => (client.clone(), connection.clone()),
-            Door::Http(owner) => {
-                let connection = asker.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Connection>());
-                let connection = connection.ok_or_else(|| Error::forbidden("the request lost its token"))?;
-                (Arc::new(Client::within(owner.clone()).with(connection.access.clone())?), connection.clone())
+    async fn call<C: Call<Reply: Send> + Send + 'static>(
+        &self,
+        asker: &Asker,
+        call: Result<C>,
+    ) -> Result<C::Reply> {
+        let (
+            client,
+            Connection {
+                agent, audience, ..
+            },
+        ) = match &self.transport {
+            Transport::Stdio(client, connection) => (client.clone(), connection.clone()),
+            Transport::Http(owner) => {
+                let connection = asker
+                    .extensions
+                    .get::<Parts>()
+                    .and_then(|parts| parts.extensions.get::<Connection>());
+                let connection =
+                    connection.ok_or_else(|| Error::forbidden("the request lost its token"))?;
+                (
+                    Arc::new(Client::within(owner.clone()).with(connection.access.clone())?),
+                    connection.clone(),
+                )
             }
         };
-        let name = agent.or_else(|| Some(asker.client_info()?.name)).unwrap_or_else(|| "agent".into());
-        let (agent, call) = (Audience::agent(name, audience), call?);
-        tokio::task::spawn_blocking(move || client.call_as(Some(agent), call, &|_| ())).await?
+        let name = agent
+            .or_else(|| Some(asker.client_info()?.name))
+            .unwrap_or_else(|| "agent".into());
+        let agent = Audience::agent(name, audience);
+        let call = call?;
+        let reply = tokio::task::spawn_blocking(move || client.call_as(Some(agent), call, &|_| ()))
+            .await??;
+        Ok(reply)
+    }
+
+    /// For a call that may have taken words away. Over standard input, the client sees to this.
+    async fn refresh_markdown(&self) {
+        if let Transport::Http(owner) = self.transport.clone() {
+            let _ =
+                tokio::task::spawn_blocking(move || crate::http::refresh_own_markdown(owner)).await;
+        }
+    }
+
+    /// A project that the agent named. The name of the repository at hand means that one.
+    fn project_named(&self, name: Option<String>) -> Option<ProjectRef> {
+        let name = name?;
+        Some(
+            self.project
+                .clone()
+                .filter(|here| here.is_called(&name))
+                .unwrap_or(ProjectRef::Name(name)),
+        )
     }
 }
 
@@ -114,15 +187,36 @@ impl ServerHandler for Memory {
 
 pub fn run(client: Client, agent: Option<String>, audience: Option<Audience>) -> Result<()> {
     let client = Arc::new(client.long_lived());
-    let project = std::env::current_dir().ok().filter(|folder| crate::client::export::is_in_work_tree(folder));
-    let project = project.and_then(|folder| crate::ingest::project_of(&folder));
+    let folder = std::env::current_dir().unwrap_or_default();
+    let ignore = Settings::load(&client.home)?.ignore;
+    let project = repository::project_at_a_glance(&folder)
+        .filter(|_| crate::files::export::is_in_work_tree(&folder));
+    let is_ignored = repository::is_ignored(&folder, &ignore)
+        || project
+            .as_ref()
+            .is_some_and(|project| ignore.covers_project(project));
     let memory = Memory {
-        door: Door::Stdio(client.clone(), Connection { access: client.access.clone(), agent, audience }),
+        transport: Transport::Stdio(
+            client.clone(),
+            Connection {
+                access: client.access.clone(),
+                agent,
+                audience,
+            },
+        ),
         project,
+        is_ignored,
     };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let served = runtime.block_on(async {
-        memory.serve(rmcp::transport::stdio()).await.doing("start an MCP session")?.waiting().await?;
+        memory
+            .serve(rmcp::transport::stdio())
+            .await
+            .doing("start an MCP session")?
+            .waiting()
+            .await?;
         Ok(())
     });
     client.close();

@@ -1,46 +1,49 @@
-//! The words in which every front end describes items, operations and runs.
+//! The words in which every front end describes times, sources, operations and runs.
 
-use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 
-use super::{Item, Kind, Layer, Operation, Run, Scope, Source, Status};
-use crate::text::display::counted;
+use super::{Evidence, Operation, Origin, Run, Source, SourceView, day_of};
+use crate::text::display::{clipped, counted};
 
 pub fn minute_of(at: Timestamp, zone: &TimeZone) -> String {
     zone.to_datetime(at).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
-impl Item {
-    /// Its kind, or "note" for an ordinary note.
-    pub fn sort(&self) -> &'static str {
-        if self.layer == Layer::Note && self.kind != Kind::Digest { "note" } else { self.kind.name() }
-    }
-
-    /// What sets it apart from an ordinary active, personal item.
-    pub fn remarks(&self, zone: &TimeZone) -> Vec<String> {
-        let remarks = [
-            (self.status != Status::Active).then(|| self.status.to_string()),
-            self.is_core().then(|| if self.pinned { "pinned" } else { "core" }.into()),
-            self.disputed.then(|| "disputed".into()),
-            (self.scope != Scope::Personal).then(|| self.scope.to_string()),
-            self.project.as_ref().map(|project| format!("in {project}")),
-            self.last_day(zone).map(|day| format!("through {day}")),
-        ];
-        remarks.into_iter().flatten().chain(self.tags.iter().map(|tag| format!("#{tag}"))).collect()
-    }
-
-    /// The text that a proposed change would give it.
-    pub fn proposed_text(&self) -> Option<&str> {
-        self.proposal.as_ref()?.edit.as_ref()?.text.as_deref()
-    }
+/// The last day of something that ends at this instant.
+pub fn last_day_before(end: Timestamp, zone: &TimeZone) -> Date {
+    let last_second = end
+        .saturating_sub(SignedDuration::from_secs(1))
+        .unwrap_or(end);
+    day_of(last_second, zone)
 }
 
-impl Source {
+impl Evidence {
+    /// Its place, and its quote unless that is the `shown` text.
+    pub fn in_words(&self, shown: &str) -> String {
+        match self.quote.as_deref().filter(|&quote| quote != shown) {
+            Some(quote) => format!("{}: “{}”", self.place(), clipped(quote, 300)),
+            None => self.place(),
+        }
+    }
     pub fn place(&self) -> String {
-        match self {
-            Self::Message { conversation, .. } if self.is_command() => conversation.clone(),
-            Self::Message { conversation, message, .. } => format!("{conversation}, message {message}"),
-            Self::Line { file, line, .. } => format!("{file}:{line}"),
+        match (&self.source, self.view()) {
+            (
+                Source {
+                    origin:
+                        Origin::Message {
+                            conversation,
+                            message,
+                        },
+                    ..
+                },
+                _,
+            ) => {
+                format!("{conversation}, message {message}")
+            }
+            (_, SourceView::Line { file, line, .. }) => format!("{file}:{line}"),
+            (_, SourceView::Message { conversation, .. }) => conversation,
         }
     }
 }
@@ -50,13 +53,23 @@ impl Operation {
         if self.notice.is_some() {
             return format!("{} {}", self.action, self.reason);
         }
-        let undone = self.undone_by.map(|undoer| format!(", undone by {undoer}")).unwrap_or_default();
-        format!("{} {}: {}{undone}", self.action, self.reason, counted(self.changes as usize, "change"))
+        let undone = self
+            .undone_by
+            .map(|undoer| format!(", undone by {undoer}"))
+            .unwrap_or_default();
+        format!(
+            "{} {}: {}{undone}",
+            self.action,
+            self.reason,
+            counted(self.changes as usize, "change")
+        )
     }
 }
 
 impl Run {
     pub fn result(&self) -> String {
-        self.error.as_ref().map_or(self.summary.clone(), |error| format!("failed: {error}"))
+        self.error
+            .as_ref()
+            .map_or(self.summary.clone(), |error| format!("failed: {error}"))
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 macro_rules! spelled {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $spelling:literal),+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, NoUninit, CheckedBitPattern)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, NoUninit, CheckedBitPattern)]
         #[repr(u8)]
         pub enum $name {
             $($(#[$variant_doc])* #[serde(rename = $spelling)] $variant),+
@@ -33,6 +33,9 @@ macro_rules! spelled {
             type Err = String;
 
             fn from_str(text: &str) -> Result<Self, String> {
+                if let Some(exact) = Self::ALL.iter().find(|value| value.name() == text) {
+                    return Ok(*exact);
+                }
                 let wanted = text.trim().to_lowercase().replace('-', "_").replace("organis", "organiz");
                 let found = Self::ALL.iter().copied().find(|value| value.name() == wanted);
                 found.ok_or_else(|| format!("use one of: {}", [$($spelling),+].join(", ")))
@@ -40,6 +43,8 @@ macro_rules! spelled {
         }
     };
 }
+
+pub(super) use spelled;
 
 spelled!(Layer { Note = "note", LongTerm = "long_term" });
 
@@ -96,6 +101,87 @@ spelled!(
     Policy { Inferred = "inferred", All = "all", None = "none" }
 );
 
+spelled!(
+    /// Who chose an item's words.
+    WordedBy { Person = "person", Agent = "agent" }
+);
+
+spelled!(
+    /// What a tombstone says of its item or its messages.
+    Refusal { Lifted = "lifted", Rejected = "rejected", Forgotten = "forgotten", Purged = "purged" }
+);
+
+spelled!(
+    /// What one revision did to its item.
+    Effect {
+        Accepted = "accepted",
+        Added = "added",
+        AlreadyKnown = "already known",
+        Archived = "archived",
+        BroughtBack = "brought back",
+        Digest = "digest",
+        DigestUpdated = "digest updated",
+        Disputed = "disputed",
+        Edited = "edited",
+        EndedAlready = "ended already",
+        Forgotten = "forgotten",
+        Lapsed = "lapsed",
+        MadeCore = "made core",
+        Merged = "merged",
+        NoLongerDisputed = "no longer disputed",
+        Pinned = "pinned",
+        Promoted = "promoted",
+        Proposed = "proposed",
+        ProposedToArchive = "proposed to archive",
+        ProposedToChange = "proposed to change",
+        ProposedToForget = "proposed to forget",
+        Purged = "purged",
+        PutBack = "put back",
+        Rejected = "rejected",
+        Reopened = "reopened",
+        ReplacesOlder = "replaces an older statement",
+        Restored = "restored",
+        ReturnMoved = "return moved",
+        SaidAgain = "said again",
+        Superseded = "superseded",
+        Suspended = "suspended",
+        TakenBack = "taken back",
+        TakenOut = "taken out",
+        Unpinned = "unpinned",
+        WrittenAgain = "written again"
+    }
+);
+
+impl Refusal {
+    /// What a tombstone must say of an item with this status.
+    pub fn of(status: Status) -> Self {
+        match status {
+            Status::Rejected => Self::Rejected,
+            Status::Forgotten => Self::Forgotten,
+            _ => Self::Lifted,
+        }
+    }
+
+    /// The status of an item that it covers, for as long as the item is there.
+    pub fn status(self) -> Option<Status> {
+        match self {
+            Self::Lifted => None,
+            Self::Rejected => Some(Status::Rejected),
+            Self::Forgotten | Self::Purged => Some(Status::Forgotten),
+        }
+    }
+}
+
+impl Effect {
+    /// Whether it only follows from a change to another item.
+    pub fn is_side_effect(self) -> bool {
+        matches!(
+            self,
+            Self::Disputed | Self::NoLongerDisputed | Self::DigestUpdated | Self::ReturnMoved
+        )
+    }
+}
+
 spelled!(Role { User = "user", Assistant = "assistant" });
 
 spelled!(
@@ -116,7 +202,10 @@ impl Rank {
 
 impl Status {
     /// All but forgotten.
-    pub const REMEMBERED: &[Self] = Self::ALL.split_last().expect("the last status is forgotten").1;
+    pub const REMEMBERED: &[Self] = Self::ALL
+        .split_last()
+        .expect("the last status is forgotten")
+        .1;
 
     pub fn is_live(self) -> bool {
         matches!(self, Self::Pending | Self::Active)

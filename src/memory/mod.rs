@@ -1,33 +1,44 @@
 //! The plain types of the memory model, and pure rules over them: no I/O and no clock.
 
 mod card;
+mod checks;
 mod describe;
 mod edit;
-mod erasure;
+mod evidence;
+mod export;
 mod fields;
 mod id;
 mod item;
+mod merge;
 mod message;
 mod operation;
 mod patch;
-mod people;
-mod record;
-mod source;
-mod team;
-mod team_changes;
+mod project;
+mod tombstone;
 
-pub use card::{Card, Filter};
-pub use describe::minute_of;
-pub use edit::{Edit, checked_label, checked_text};
-pub use erasure::{Erasure, LedgerLine, Origin, PURGED};
-pub use fields::{Action, Cause, Kind, Layer, Notice, Policy, Rank, Role, Scope, Status};
-pub use id::ItemId;
-pub use item::{CORE_IMPORTANCE, Item, Proposal, day_of};
-pub use message::{Entry, LONGEST_MESSAGE, Message, Said};
-pub use operation::{Change, Operation, Revision, Run};
+pub use card::{Card, Filter, Name, Shelf};
+pub use checks::{checked_label, checked_text, checked_time, nearest_valid_time};
+pub use describe::{last_day_before, minute_of};
+pub use edit::Edit;
+pub use evidence::{Evidence, Origin, Source, SourceView, Speaker};
+pub use export::{
+    EXPORT_FORMAT, ExportedItem, ExportedMessage, ExportedParts, ItemFields, Record, Usage,
+};
+pub use fields::{
+    Action, Cause, Effect, Kind, Layer, Notice, Policy, Rank, Refusal, Role, Scope, Status,
+    WordedBy,
+};
+pub use id::{ConversationId, ItemId, ProjectId, Uid};
+pub use item::{
+    Assessment, CORE_IMPORTANCE, Identity, Item, Lifecycle, Links, NewItem, Proposal, Reach,
+    Wording, day_of,
+};
+pub use merge::{Field, Merged, Stamps, merged};
+pub use message::{Conversation, Entry, IncomingMessage, LONGEST_MESSAGE, Message, Withholding};
+pub use operation::{Change, Keys, Operation, Revision, Run};
 pub use patch::{Patch, Signature};
-pub use people::{Caller, FIRST_WORKSPACE, HOME_OWNER, Name, Reader};
-pub use record::{EXPORT_FORMAT, Record, Usage};
-pub use source::Source;
-pub use team::{Agent, KnownAgent, Team, Token, User};
-pub use team_changes::{TeamChange, checked_name};
+pub use project::{Project, ProjectChanges, ProjectRef, Projects, Repository};
+pub use tombstone::{Cover, PURGED, Tombstone, Tombstones};
+
+/// The person whose home it is, who is whoever can reach its socket or its files.
+pub const HOME_OWNER: &str = "owner";

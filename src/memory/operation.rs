@@ -1,9 +1,10 @@
 //! The record of who changed what, and why.
 
+use bytemuck::{Pod, Zeroable};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Caller, Item, ItemId, Notice};
+use super::{Effect, Item, ItemId, Notice};
 
 /// One command, or one run of a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,12 +30,22 @@ pub struct Operation {
 }
 
 impl Operation {
-    pub fn new(author: Option<&Caller>, action: &str, reason: impl Into<String>, at: Timestamp) -> Self {
+    pub const PURGE: &str = "purge";
+    pub const FORGET: &str = "forget";
+    pub const UNDO: &str = "undo";
+
+    /// Changes to the team and the identity have commands of their own, and a purge is final.
+    pub fn is_reversible(&self) -> bool {
+        self.notice.is_none() || [Self::FORGET, Self::UNDO].contains(&self.action.as_str())
+    }
+
+    /// An operation of the schedule's. `Caller::operation` makes a person's.
+    pub fn new(action: &str, reason: impl Into<String>, at: Timestamp) -> Self {
         Self {
             id: 0,
             at,
-            person: author.map(|author| author.person.clone()),
-            agent: author.and_then(|author| author.agent.clone()),
+            person: None,
+            agent: None,
             action: action.into(),
             reason: reason.into(),
             changes: 0,
@@ -55,17 +66,25 @@ impl Operation {
     }
 }
 
+/// Where a revision's parts are stored. Each is the number of the revision that wrote that part, so
+/// a part that does not change is stored once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Keys {
+    pub revision: u64,
+    pub wording: u64,
+    pub evidence: u64,
+}
+
 /// An item as one operation left it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Revision {
-    pub number: u64,
+    pub keys: Keys,
     pub operation: u64,
-    /// The revision before it, or 0.
-    pub previous: u64,
-    /// The revision that wrote its words.
-    pub wording: u64,
-    /// What happened, in a word or two.
-    pub what: String,
+    pub written_at: Timestamp,
+    /// The item's revision before this one.
+    pub previous: Option<u64>,
+    pub effect: Effect,
     /// False where it undoes the item's creation.
     pub exists: bool,
     pub item: Item,
@@ -81,12 +100,18 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn new(what: &str, item: &Item) -> Self {
-        let reason = match (item.disputed_by.last(), &item.proposal) {
-            (Some(rival), _) if what == "disputed" => format!("{rival} would replace it"),
-            (_, proposal) => proposal.as_ref().map_or(&item.reason, |proposal| &proposal.reason).clone(),
+    pub fn new(effect: Effect, item: &Item) -> Self {
+        let reason = match (item.links.disputed_by.last(), &item.lifecycle.proposal) {
+            (Some(rival), _) if effect == Effect::Disputed => format!("{rival} would replace it"),
+            (_, Some(proposal)) => proposal.reason.clone(),
+            (_, None) => item.lifecycle.reason.clone(),
         };
-        Self { id: item.id, what: what.into(), text: item.text.clone(), reason }
+        Self {
+            id: item.id(),
+            what: effect.to_string(),
+            text: item.wording.text.clone(),
+            reason,
+        }
     }
 }
 

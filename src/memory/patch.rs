@@ -29,7 +29,10 @@ pub struct Signature {
 
 impl Patch {
     pub fn is_changed_by(&self, operation: u64) -> bool {
-        [&self.added].into_iter().chain(&self.reverted).any(|signature| signature.operation == operation)
+        [&self.added]
+            .into_iter()
+            .chain(&self.reverted)
+            .any(|signature| signature.operation == operation)
     }
 
     fn mark(&self) -> String {
@@ -38,17 +41,30 @@ impl Patch {
 
     /// The file without the patch's line, however that has been reworded by hand.
     pub fn taken_from(&self, file: &str) -> String {
-        file.split_inclusive('\n').filter(|line| !line.trim_end().ends_with(&self.mark())).collect()
+        file.split_inclusive('\n')
+            .filter(|line| !line.trim_end().ends_with(&self.mark()))
+            .collect()
     }
 
     pub fn applied_to(&self, file: &str) -> String {
         let file = self.taken_from(file);
-        let gap = if file.is_empty() || file.ends_with('\n') { "" } else { "\n" };
-        format!("{file}{gap}- {}{}\n", one_line(&self.text).replace('<', "\\<"), self.mark())
+        let gap = if file.is_empty() || file.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
+        format!(
+            "{file}{gap}- {}{}\n",
+            one_line(&self.text).replace('<', "\\<"),
+            self.mark()
+        )
     }
 
     /// A line as an agent should read it.
     pub fn unmarked(line: &str) -> &str {
-        line.trim_end().strip_suffix(" -->").and_then(|line| line.rsplit_once(MARK)).map_or(line, |(text, _)| text)
+        line.trim_end()
+            .strip_suffix(" -->")
+            .and_then(|line| line.rsplit_once(MARK))
+            .map_or(line, |(text, _)| text)
     }
 }

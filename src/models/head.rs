@@ -27,15 +27,27 @@ impl Head {
                 .ok_or_else(|| Error::failed(format!("the head is not for {READER}")))?;
             Ok(tensor.to_dtype(DType::F32)?)
         };
-        let layer = |layer| Ok::<_, Error>(Linear::new(part(layer, "weight")?, Some(part(layer, "bias")?)));
-        Ok(Self { hidden: layer("hidden")?, output: layer("output")? })
+        let layer = |layer| {
+            Ok::<_, Error>(Linear::new(
+                part(layer, "weight")?,
+                Some(part(layer, "bias")?),
+            ))
+        };
+        Ok(Self {
+            hidden: layer("hidden")?,
+            output: layer("output")?,
+        })
     }
 
     pub fn save(&self, path: &std::path::Path) -> Result<()> {
         let mut tensors = HashMap::new();
         for (layer, linear) in [("hidden", &self.hidden), ("output", &self.output)] {
             tensors.insert(name(layer, "weight"), linear.weight().to_dtype(DType::F16)?);
-            tensors.extend(linear.bias().map(|bias| (name(layer, "bias"), bias.clone())));
+            tensors.extend(
+                linear
+                    .bias()
+                    .map(|bias| (name(layer, "bias"), bias.clone())),
+            );
         }
         Ok(candle_core::safetensors::save(&tensors, path)?)
     }
@@ -46,13 +58,18 @@ impl Head {
             return Ok(Vec::new());
         }
         let features = Tensor::from_vec(rows.concat(), (rows.len(), ()), &Device::Cpu)?;
-        let logits = self.output.forward(&self.hidden.forward(&features)?.relu()?)?;
+        let logits = self
+            .output
+            .forward(&self.hidden.forward(&features)?.relu()?)?;
         Ok(log_probabilities(&logits, answers)?.exp()?.to_vec2()?)
     }
 }
 
 pub fn log_probabilities(logits: &Tensor, answers: &[usize]) -> candle_core::Result<Tensor> {
-    let starts = answers.iter().scan(0, |start, count| Some((std::mem::replace(start, *start + count), *count)));
-    let parts = starts.map(|(start, count)| candle_nn::ops::log_softmax(&logits.narrow(1, start, count)?, 1));
+    let starts = answers.iter().scan(0, |start, count| {
+        Some((std::mem::replace(start, *start + count), *count))
+    });
+    let parts = starts
+        .map(|(start, count)| candle_nn::ops::log_softmax(&logits.narrow(1, start, count)?, 1));
     Tensor::cat(&parts.collect::<candle_core::Result<Vec<_>>>()?, 1)
 }

@@ -53,7 +53,10 @@ impl Manifest {
 
     /// Its place among the built-in ones.
     pub fn number(&self) -> usize {
-        MANIFESTS.iter().position(|manifest| manifest.name == self.name).expect("the model is built in")
+        MANIFESTS
+            .iter()
+            .position(|manifest| manifest.name == self.name)
+            .expect("the model is built in")
     }
 
     pub fn cosines(&self) -> CosineRange {
@@ -61,22 +64,33 @@ impl Manifest {
     }
 
     pub fn built_in(name: &str) -> &'static Self {
-        MANIFESTS.iter().find(|manifest| manifest.name == name).expect("the model is built in")
+        MANIFESTS
+            .iter()
+            .find(|manifest| manifest.name == name)
+            .expect("the model is built in")
     }
 
     pub fn searching() -> impl Iterator<Item = &'static Self> {
-        MANIFESTS.iter().filter(|manifest| manifest.search.is_some())
+        MANIFESTS
+            .iter()
+            .filter(|manifest| manifest.search.is_some())
     }
 
     pub fn search_names() -> Vec<&'static str> {
-        Self::searching().map(|manifest| manifest.name.as_str()).collect()
+        Self::searching()
+            .map(|manifest| manifest.name.as_str())
+            .collect()
     }
 
     /// The search model that the config names.
     pub fn for_search(name: &str) -> Result<&'static Self> {
-        Self::searching().find(|manifest| manifest.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            Error::failed(format!("`{name}` is not a search model"))
-                .hint(format!("set `search_model` in config.toml to {}", Self::search_names().join(" or ")))
-        })
+        Self::searching()
+            .find(|manifest| manifest.name.eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                Error::failed(format!("`{name}` is not a search model")).hint(format!(
+                    "set `search_model` in config.toml to {}",
+                    Self::search_names().join(" or ")
+                ))
+            })
     }
 }

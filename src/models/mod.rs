@@ -65,7 +65,13 @@ impl Default for Models {
 impl Models {
     pub fn new(progress: DownloadProgress, precision: Precision) -> Self {
         let (statement_head, relation_head) = Default::default();
-        Self { progress, precision, slots: Mutex::default(), statement_head, relation_head }
+        Self {
+            progress,
+            precision,
+            slots: Mutex::default(),
+            statement_head,
+            relation_head,
+        }
     }
 
     fn encoder(&self, manifest: &'static Manifest) -> Result<Arc<Encoder>> {
@@ -77,7 +83,10 @@ impl Models {
             None => {
                 let folder = download::fetch(manifest, &self.progress)?;
                 tracing::debug!(model = manifest.name, "loading");
-                Arc::new(Encoder::load(manifest, &folder, self.precision).doing(format!("load {}", manifest.name))?)
+                Arc::new(
+                    Encoder::load(manifest, &folder, self.precision)
+                        .doing(format!("load {}", manifest.name))?,
+                )
             }
         };
         *slot = Some((encoder.clone(), Instant::now()));
@@ -86,8 +95,13 @@ impl Models {
 
     /// Fetches all that the jobs and searches may need.
     pub fn download(&self, search_model: &Manifest) -> Result<()> {
-        let all = [search_model, Manifest::built_in(READER), Manifest::built_in(RERANKER)];
-        all.into_iter().try_for_each(|model| download::fetch(model, &self.progress).map(drop))
+        let all = [
+            search_model,
+            Manifest::built_in(READER),
+            Manifest::built_in(RERANKER),
+        ];
+        all.into_iter()
+            .try_for_each(|model| download::fetch(model, &self.progress).map(drop))
     }
 
     fn reader(&self) -> Result<Arc<Encoder>> {
@@ -98,15 +112,25 @@ impl Models {
     pub fn unload_idle(&self, idle: Duration, kept: Option<&Manifest>) -> bool {
         let mut has_freed = false;
         for (name, slot) in self.slots.lock().iter() {
-            if let Some(mut slot) = slot.try_lock().filter(|_| kept.is_none_or(|kept| kept.name != *name)) {
-                has_freed |= slot.take_if(|(_, wanted)| wanted.elapsed() > idle).is_some();
+            if let Some(mut slot) = slot
+                .try_lock()
+                .filter(|_| kept.is_none_or(|kept| kept.name != *name))
+            {
+                has_freed |= slot
+                    .take_if(|(_, wanted)| wanted.elapsed() > idle)
+                    .is_some();
             }
         }
         has_freed
     }
 
     pub fn shrink(&self) {
-        for slot in self.slots.lock().values().filter_map(|slot| slot.try_lock()) {
+        for slot in self
+            .slots
+            .lock()
+            .values()
+            .filter_map(|slot| slot.try_lock())
+        {
             slot.iter().for_each(|(encoder, _)| encoder.shrink());
         }
     }
@@ -114,7 +138,9 @@ impl Models {
     /// Each text's direction in the search model's space.
     pub fn embed(&self, model: &'static Manifest, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         let encoder = self.encoder(model)?;
-        encoder.encode(texts, &[encoder.depth()], |_, states| states.mean(0, 0..states.tokens.len()))
+        encoder.encode(texts, &[encoder.depth()], |_, states| {
+            states.mean(0, 0..states.tokens.len())
+        })
     }
 
     /// How well each passage answers the query, as a logit.
@@ -124,8 +150,17 @@ impl Models {
         }
         let encoder = self.encoder(Manifest::built_in(RERANKER))?;
         let pairs: Vec<_> = passages.iter().map(|passage| (query, *passage)).collect();
-        let firsts = encoder.encode(&pairs, &[encoder.depth()], |_, states| states.token(0, 0).to_vec())?;
-        let pooled = encoder.top_layer("bert.pooler.dense")?.forward(&Tensor::new(firsts, &Device::Cpu)?)?.tanh()?;
-        Ok(encoder.top_layer("classifier")?.forward(&pooled)?.flatten_all()?.to_vec1()?)
+        let firsts = encoder.encode(&pairs, &[encoder.depth()], |_, states| {
+            states.token(0, 0).to_vec()
+        })?;
+        let pooled = encoder
+            .top_layer("bert.pooler.dense")?
+            .forward(&Tensor::new(firsts, &Device::Cpu)?)?
+            .tanh()?;
+        Ok(encoder
+            .top_layer("classifier")?
+            .forward(&pooled)?
+            .flatten_all()?
+            .to_vec1()?)
     }
 }

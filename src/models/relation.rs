@@ -42,9 +42,16 @@ impl Relation {
 
 /// The tokens of the second text whose words the first lacks.
 fn novel_tokens(states: &States, (first, second): (&str, &str)) -> Vec<usize> {
-    let known: HashSet<_> = first.unicode_words().map(|word| stem(&word.to_lowercase())).collect();
-    let novel = second.unicode_word_indices().filter(|(_, word)| !known.contains(&stem(&word.to_lowercase())));
-    novel.flat_map(|(start, word)| states.within(1, start..start + word.len())).collect()
+    let known: HashSet<_> = first
+        .unicode_words()
+        .map(|word| stem(&word.to_lowercase()))
+        .collect();
+    let novel = second
+        .unicode_word_indices()
+        .filter(|(_, word)| !known.contains(&stem(&word.to_lowercase())));
+    novel
+        .flat_map(|(start, word)| states.within(1, start..start + word.len()))
+        .collect()
 }
 
 impl Models {
@@ -53,15 +60,37 @@ impl Models {
         if pairs.is_empty() {
             return Ok(Vec::new());
         }
-        let both_ways: Vec<_> = pairs.iter().flat_map(|&(old, new)| [(old, new), (new, old)]).collect();
-        let halves = self.reader()?.encode(&both_ways, &LAYERS, |number, states| {
-            let novel = novel_tokens(states, both_ways[number]);
-            let [early, late] = [0, 1].map(|layer| states.mean(layer, novel.iter().copied()));
-            let Figures { shared, own: [first, second] } = figures(both_ways[number].0, both_ways[number].1);
-            let figures = [shared, first, second, first && second, shared && !first && !second].map(f32::from);
-            let whole = states.mean(1, states.within(1, 0..usize::MAX));
-            [early, late, whole, states.token(2, 0).to_vec(), figures.repeat(FIGURE_COPIES)].concat()
-        })?;
+        let both_ways: Vec<_> = pairs
+            .iter()
+            .flat_map(|&(old, new)| [(old, new), (new, old)])
+            .collect();
+        let halves = self
+            .reader()?
+            .encode(&both_ways, &LAYERS, |number, states| {
+                let novel = novel_tokens(states, both_ways[number]);
+                let [early, late] = [0, 1].map(|layer| states.mean(layer, novel.iter().copied()));
+                let Figures {
+                    shared,
+                    own: [first, second],
+                } = figures(both_ways[number].0, both_ways[number].1);
+                let figures = [
+                    shared,
+                    first,
+                    second,
+                    first && second,
+                    shared && !first && !second,
+                ]
+                .map(f32::from);
+                let whole = states.mean(1, states.within(1, 0..usize::MAX));
+                [
+                    early,
+                    late,
+                    whole,
+                    states.token(2, 0).to_vec(),
+                    figures.repeat(FIGURE_COPIES),
+                ]
+                .concat()
+            })?;
         Ok(halves.chunks(2).map(<[_]>::concat).collect())
     }
 
@@ -70,17 +99,27 @@ impl Models {
         let is_readable = |&(old, new): &(&str, &str)| {
             old.len() + new.len() <= LONGEST_PAIR_BYTES && looks_english(old) && looks_english(new)
         };
-        let features = self.pair_features(&pairs.iter().copied().filter(is_readable).collect::<Vec<_>>())?;
+        let features = self.pair_features(
+            &pairs
+                .iter()
+                .copied()
+                .filter(is_readable)
+                .collect::<Vec<_>>(),
+        )?;
         let head = || {
-            Head::from_bytes(include_bytes!("../../models/relation.safetensors")).expect("the built-in head is valid")
+            Head::from_bytes(include_bytes!("../../models/relation.safetensors"))
+                .expect("the built-in head is valid")
         };
         let answers = if features.is_empty() {
             Vec::new()
         } else {
-            self.relation_head.get_or_init(head).predict(&features, &[3])?
+            self.relation_head
+                .get_or_init(head)
+                .predict(&features, &[3])?
         };
         let mut answers = answers.iter();
-        let decide = |pair: &(&str, &str)| match is_readable(pair).then(|| answers.next()).flatten() {
+        let decide = |pair: &(&str, &str)| match is_readable(pair).then(|| answers.next()).flatten()
+        {
             Some(answers) => Relation::decide(answers, *pair),
             None => (Relation::Distinct, 0.0),
         };

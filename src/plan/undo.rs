@@ -1,65 +1,86 @@
-//! Puts every item that an operation changed back as it was.
-
-use std::collections::BTreeMap;
+//! Puts back what an operation changed.
 
 use super::Draft;
 use crate::error::{Error, ErrorKind, Result};
-use crate::memory::{Item, Operation, Revision};
+use crate::memory::{Effect, ItemId, Operation, Refusal, Revision, Tombstone};
 
 impl Draft<'_> {
-    /// Refuses if any of those items has changed since, unless that change was itself undone.
-    pub fn reverse(&mut self, operation: &Operation) -> Result<()> {
-        if let Some(undoer) = operation.undone_by {
-            return Err(Error::failed(format!("operation {} is already undone", operation.id))
-                .hint(format!("`dormouse undo {undoer}` brings it back")));
-        }
-        let store = &self.engine.store;
-        if let Some(run) = operation.undoes
-            && store.is_reread(run)?
-        {
-            return Err(Error::failed(format!("the messages of operation {run} have been reflected on again since"))
-                .hint("undo that later run first"));
-        }
-        // A job's batches can change one item several times, with someone else's change in between.
-        let mut steps = BTreeMap::<_, Vec<Revision>>::new();
-        for revision in store.revisions_of_operation(operation.id)? {
-            steps.entry(revision.item.id).or_default().push(revision);
-        }
-        self.load(steps.keys().copied())?;
-        let numbers: Vec<_> = steps.values().map(|steps| steps[0].previous).filter(|&number| number > 0).collect();
-        let mut before: BTreeMap<_, _> = store.revisions(&numbers)?.into_iter().map(|old| (old.item.id, old)).collect();
-        for (id, steps) in steps {
-            let last = &steps[steps.len() - 1];
-            let unchanged = match self.raw(id)? {
-                Some(item) => last.exists && last.item == Item { version: last.item.version, ..item.clone() },
-                None => !last.exists,
+    /// Refuses if one of its items has changed since, unless that change was itself undone.
+    /// `operations` looks up the later operations that touched those items.
+    pub fn reverse(
+        &mut self,
+        operation: u64,
+        items: &[ItemId],
+        operations: impl Fn(&[u64]) -> Result<Vec<Operation>>,
+    ) -> Result<()> {
+        self.load(items.iter().copied())?;
+        for (id, history) in self.stored.histories(items)? {
+            let is_own = |revision: &Revision| revision.operation == operation;
+            let (Some(first), Some(last)) = (
+                history.iter().position(is_own),
+                history.iter().rposition(is_own),
+            ) else {
+                continue;
             };
-            if !unchanged || steps.windows(2).any(|pair| pair[1].previous != pair[0].number) {
-                return Err(self.blocked(operation, &steps[0])?);
+            // A job's batches can change one item several times, with someone else's change in between.
+            let is_interrupted = !history[first..last].iter().all(is_own);
+            if is_interrupted || !is_as_left(&history[last], &history[history.len() - 1]) {
+                let later: Vec<_> = history[first..]
+                    .iter()
+                    .filter(|one| !is_own(one))
+                    .map(|one| one.operation)
+                    .collect();
+                check_only_purges_followed(operation, id, operations(&later)?)?;
             }
-            match before.remove(&id) {
-                Some(old) => self.place(old.item, "put back", old.exists),
-                None => self.place(last.item.clone(), "taken out", false),
+            match first.checked_sub(1).map(|before| &history[before]) {
+                Some(before) => self.place(before.item.clone(), Effect::PutBack, before.exists),
+                None => self.place(
+                    history[history.len() - 1].item.clone(),
+                    Effect::TakenOut,
+                    false,
+                ),
             }
         }
         Ok(())
     }
 
-    fn blocked(&self, operation: &Operation, step: &Revision) -> Result<Error> {
-        let (store, id) = (&self.engine.store, step.item.id);
-        let history = store.revisions_of_item(id)?;
-        let later: Vec<_> =
-            history.iter().filter(|later| later.number > step.number).map(|later| later.operation).collect();
-        let mut later = store.operations_by_id(&later)?;
-        later.retain(|other| other.id != operation.id && other.undone_by.is_none());
-        let blocker = later.iter().rfind(|other| other.undoes.is_none()).or(later.last());
-        let error = Error::new(
-            ErrorKind::Conflict,
-            format!("operation {} cannot be undone: {id} has changed since", operation.id),
-        );
-        Ok(error.hint(match blocker {
-            Some(other) => format!("first undo operation {0} ({1}) with `dormouse undo {0}`", other.id, other.action),
-            None => format!("`dormouse show {id}` gives its history"),
-        }))
+    /// Shows again the messages that an operation hid, or hides again those that it brought back.
+    pub fn reverse_hiding(&mut self, laid: &[Tombstone]) {
+        for tombstone in laid.iter().filter(|tombstone| tombstone.is_for_messages()) {
+            let opposite = if tombstone.refusal == Refusal::Lifted {
+                Refusal::Forgotten
+            } else {
+                Refusal::Lifted
+            };
+            self.tombstones.push(self.changed(tombstone, opposite));
+        }
     }
+}
+
+fn is_as_left(left: &Revision, present: &Revision) -> bool {
+    let mut item = present.item.clone();
+    item.identity.version = left.item.identity.version;
+    left.exists == present.exists && (!left.exists || left.item == item)
+}
+
+/// A purge takes its words out of every earlier revision too, so going back to one is safe.
+fn check_only_purges_followed(operation: u64, id: ItemId, mut later: Vec<Operation>) -> Result<()> {
+    later.retain(|other| other.undone_by.is_none());
+    let has_purge = later.iter().any(|other| other.action == Operation::PURGE);
+    later.retain(|other| other.action != Operation::PURGE);
+    let blocker = later.iter().rfind(|other| other.undoes.is_none());
+    if has_purge && blocker.is_none() {
+        return Ok(());
+    }
+    let error = Error::new(
+        ErrorKind::Conflict,
+        format!("operation {operation} cannot be undone: {id} has changed since"),
+    );
+    Err(error.hint(match blocker.or(later.last()) {
+        Some(other) => format!(
+            "first undo operation {0} ({1}) with `dormouse undo {0}`",
+            other.id, other.action
+        ),
+        None => format!("`dormouse show {id}` gives its history"),
+    }))
 }

@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Query, matcher};
+use crate::access::Caller;
 use crate::engine::{Engine, Searchable};
 use crate::error::Result;
 use crate::index::best;
-use crate::memory::{Caller, Card, Filter, Item, ItemId, Kind, Status};
+use crate::memory::{Card, Filter, Item, ItemId, Kind, Status};
 
 /// Without an active item this good, recall turns to those archived for want of use.
 const GOOD: f32 = 0.55;
@@ -16,12 +15,9 @@ const GOOD: f32 = 0.55;
 const OUTSHONE: f32 = 3.0;
 const OWN_DEPARTMENT: f32 = 1.25;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Hit {
-    #[serde(flatten)]
+pub struct Found {
     pub item: Item,
     /// From 0 to 100.
-    #[serde(rename = "match")]
     pub percent: u8,
 }
 
@@ -37,11 +33,17 @@ fn relevance(meaning: f32, words: f32) -> f32 {
 }
 
 /// Orders relevant items: the used, important and recent come first, and the disputed or archived last.
-fn standing(card: &Card, uses: u32, now: i64) -> f32 {
+fn rank_lift(card: &Card, uses: u32, now: i64) -> f32 {
     let days = (now - card.said_at).max(0) as f32 / 86_400.0;
-    let lift =
-        0.03 * (1.0 + uses as f32).ln().min(4.0) + 0.015 * f32::from(card.importance) + 0.08 / (1.0 + days / 30.0);
-    (1.0 + lift + 0.04 * f32::from(card.pinned)) * if card.disputed || card.dormant { 0.7 } else { 1.0 }
+    let lift = 0.03 * (1.0 + uses as f32).ln().min(4.0)
+        + 0.015 * f32::from(card.importance)
+        + 0.08 / (1.0 + days / 30.0);
+    (1.0 + lift + 0.04 * f32::from(card.pinned))
+        * if card.disputed || card.dormant {
+            0.7
+        } else {
+            1.0
+        }
 }
 
 /// With `candidates`, items that no person has confirmed may be found too, which only a reviewer should ask for.
@@ -52,27 +54,41 @@ pub fn search(
     filter: &Filter,
     limit: usize,
     candidates: bool,
-) -> Result<Vec<Hit>> {
-    let (wanted, archived) =
-        (matcher(engine, caller, filter)?, Filter { statuses: vec![Status::Archived], ..filter.clone() });
-    let (archived, query) = (matcher(engine, caller, &archived)?, Query::new(engine, query)?);
+) -> Result<Vec<Found>> {
+    let wanted = matcher(engine, caller, filter)?;
+    let archived = Filter {
+        statuses: vec![Status::Archived],
+        ..filter.clone()
+    };
+    let archived = matcher(engine, caller, &archived)?;
+    let query = Query::new(engine, query)?;
     let corpus = engine.corpus(Searchable::Items)?;
-    let (catalog, least, instant) = (engine.catalog(), least_relevance(corpus.size()), engine.now().timestamp());
-    let (reader, sees_all) = (caller.reader(), engine.team().is_alone() && caller.agent.is_none());
-    let is_visible = |passage| catalog.latest(ItemId(corpus.place(passage).item)).is_some_and(|card| reader.sees(card));
+    let catalog = engine.catalog();
+    let least = least_relevance(corpus.size());
+    let instant = engine.now().timestamp();
+    let reader = caller.reader();
+    let sees_all = engine.team().is_alone() && caller.agent.is_none();
+    let is_visible = |passage| {
+        catalog
+            .latest(ItemId(corpus.place(passage).item))
+            .is_some_and(|card| reader.sees(card))
+    };
     let likeness = query.likeness(engine, &corpus, |passage| sees_all || is_visible(passage));
     let find = |wanted: &dyn Fn(&Card) -> bool| -> Vec<(Card, f32)> {
         let card = |passage| {
             let place = corpus.place(passage);
-            let card = catalog.card(ItemId(place.item)).filter(|card| card.wording == place.document)?;
-            let is_allowed = candidates || card.is_recallable(instant);
+            let card = catalog
+                .card(ItemId(place.item))
+                .filter(|card| card.keys.wording == place.document)?;
+            let is_allowed = candidates || card.is_recallable();
             (wanted(card) && is_allowed).then_some(*card)
         };
         let score = |passage: usize| relevance(likeness.meaning[passage], likeness.words[passage]);
         // A long item has many passages, and the final order is not by relevance alone.
         let pool = limit.saturating_mul(3).saturating_add(100);
-        let found =
-            best((0..corpus.size()).map(score), pool, |passage| score(passage) >= least && card(passage).is_some());
+        let found = best((0..corpus.size()).map(score), pool, |passage| {
+            score(passage) >= least && card(passage).is_some()
+        });
         let mut met = HashSet::new();
         found
             .into_iter()
@@ -87,11 +103,24 @@ pub fn search(
     }
     drop((catalog, corpus));
 
-    let (usage, now) = (engine.usage()?, instant.as_second());
+    let usage = engine.usage()?;
+    let now = instant.as_second();
     let top = found.iter().map(|&(_, score)| score).fold(0.0, f32::max);
-    let affinity = |card: &Card| if reader.is_of_their_department(card) { OWN_DEPARTMENT } else { 1.0 };
+    let affinity = |card: &Card| {
+        if reader.is_of_their_department(card) {
+            OWN_DEPARTMENT
+        } else {
+            1.0
+        }
+    };
     let rank = |(card, score): &(Card, f32)| {
-        score * affinity(card) * standing(card, usage.get(&card.id()).map_or(0, |usage| usage.times), now)
+        score
+            * affinity(card)
+            * rank_lift(
+                card,
+                usage.get(&card.id()).map_or(0, |usage| usage.times),
+                now,
+            )
     };
     found.retain(|&(_, score)| score * OUTSHONE >= top);
     found.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
@@ -101,6 +130,22 @@ pub fn search(
     Ok(items
         .into_iter()
         .zip(found)
-        .map(|(item, (_, score))| Hit { item, percent: (score * 100.0).round() as u8 })
+        .map(|(item, (_, score))| Found {
+            item,
+            percent: (score * 100.0).round() as u8,
+        })
         .collect())
+}
+
+/// The items that clearly match a topic, in any status but forgotten.
+pub fn items_about(engine: &Engine, caller: &Caller, topic: &str) -> Result<Vec<Found>> {
+    const CLEAR_MATCH: u8 = 40;
+    let filter = Filter {
+        statuses: Status::REMEMBERED.to_vec(),
+        ..Filter::default()
+    };
+    let mut found = search(engine, caller, topic, &filter, u32::MAX as usize, true)?;
+    // A digest sheds the words of its forgotten originals by itself.
+    found.retain(|one| one.percent >= CLEAR_MATCH && one.item.kind != Kind::Digest);
+    Ok(found)
 }

@@ -4,8 +4,11 @@ use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Doing, Result};
-use crate::memory::{Patch, checked_name};
+use jiff::civil::Date;
+
+use crate::access::checked_name;
+use crate::error::{Doing, Error, Result};
+use crate::memory::Patch;
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -15,7 +18,12 @@ pub struct Home {
 
 /// None if the folder cannot be read.
 pub fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }
 
 impl Home {
@@ -23,14 +31,22 @@ impl Home {
     pub fn locate(chosen: Option<&Path>) -> Result<Self> {
         if let Some(folder) = chosen.filter(|folder| !folder.as_os_str().is_empty()) {
             let folder = std::path::absolute(folder)?;
-            return Ok(Self { config: folder.clone(), data: folder });
+            return Ok(Self {
+                config: folder.clone(),
+                data: folder,
+            });
         }
         let xdg = |variable, usual| Self::xdg(variable, usual).join("dormouse");
-        Ok(Self { config: xdg("XDG_CONFIG_HOME", ".config"), data: xdg("XDG_DATA_HOME", ".local/share") })
+        Ok(Self {
+            config: xdg("XDG_CONFIG_HOME", ".config"),
+            data: xdg("XDG_DATA_HOME", ".local/share"),
+        })
     }
 
     pub fn xdg(variable: &str, usual: &str) -> PathBuf {
-        let set = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+        let set = std::env::var_os(variable)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute());
         set.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(usual))
     }
 
@@ -56,16 +72,26 @@ impl Home {
 
     /// The agent's name must have been checked.
     pub fn identity_file(&self, agent: Option<&str>) -> PathBuf {
-        agent.map_or(self.config.clone(), |agent| self.config.join("agents").join(agent)).join("IDENTITY.md")
+        agent
+            .map_or(self.config.clone(), |agent| {
+                self.config.join("agents").join(agent)
+            })
+            .join("IDENTITY.md")
     }
 
     /// The personality and rules that every briefing starts with: the organisation's, then the agent's own.
     pub fn identity(&self, agent: Option<&str>) -> Result<String> {
-        let own = agent.and_then(|agent| checked_name(agent).ok()).map(|agent| self.identity_file(Some(&agent)));
+        let own = agent
+            .and_then(|agent| checked_name(agent).ok())
+            .map(|agent| self.identity_file(Some(&agent)));
         let mut identity = String::new();
         for file in [self.identity_file(None)].into_iter().chain(own) {
             let text = super::read_text(&file)?;
-            identity.extend(text.trim().lines().flat_map(|line| [Patch::unmarked(line), "\n"]));
+            identity.extend(
+                text.trim()
+                    .lines()
+                    .flat_map(|line| [Patch::unmarked(line), "\n"]),
+            );
         }
         Ok(identity)
     }
@@ -96,21 +122,73 @@ impl Home {
 
     /// Oldest first.
     pub fn backups(&self) -> Vec<PathBuf> {
-        let mut paths: Vec<_> =
-            files_in(&self.backups_folder()).filter(|path| Self::backup_number(path).is_some()).collect();
+        let mut paths: Vec<_> = files_in(&self.backups_folder())
+            .filter(|path| Self::backup_number(path).is_some())
+            .collect();
         paths.sort_by_key(|path| Self::backup_number(path));
         paths
     }
 
-    /// The backups, and the copies that restoring and upgrading leave.
-    pub fn copies_of_store(&self) -> Vec<PathBuf> {
-        let is_copy = |name: &str| {
-            name.ends_with(".duckdb")
-                && ["before-restore-", "dormouse.format-"].iter().any(|start| name.starts_with(start))
+    pub fn backup_day(backup: &Path) -> Option<Date> {
+        backup
+            .file_stem()?
+            .to_str()?
+            .split_once("-of-")?
+            .1
+            .parse()
+            .ok()
+    }
+
+    /// Oldest first.
+    fn stores_named(&self, start: &str) -> Vec<PathBuf> {
+        let is_store = |name: &str| name.starts_with(start) && name.ends_with(".duckdb");
+        let is_wanted = |path: &PathBuf| {
+            path.file_name()
+                .and_then(|name| name.to_str())
+                .is_some_and(is_store)
         };
-        let left =
-            files_in(&self.data).filter(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_copy));
-        left.chain(self.backups()).collect()
+        let mut paths: Vec<_> = files_in(&self.data).filter(is_wanted).collect();
+        paths.sort();
+        paths
+    }
+
+    /// The stores that restores have replaced, oldest first.
+    pub fn replaced_stores(&self) -> Vec<PathBuf> {
+        self.stores_named("before-restore-")
+    }
+
+    /// The copies that restoring and upgrading leave.
+    pub fn set_aside_stores(&self) -> Vec<PathBuf> {
+        [
+            self.stores_named("dormouse.format-"),
+            self.replaced_stores(),
+        ]
+        .concat()
+    }
+
+    pub fn copies_of_store(&self) -> Vec<PathBuf> {
+        [self.set_aside_stores(), self.backups()].concat()
+    }
+
+    /// An empty store must not take the place of one that has gone missing, or its backups would push out the real ones.
+    pub fn check_store_is_not_lost(&self) -> Result<()> {
+        let store = self.store_file();
+        if store.exists() {
+            return Ok(());
+        }
+        let missing = format!("the store {} is missing", store.display());
+        if store.is_symlink() {
+            return Err(Error::failed(format!("{missing}: its link leads nowhere"))
+                .hint("mount its disk, or run `dormouse backup restore`"));
+        }
+        match self.copies_of_store().last() {
+            Some(copy) => Err(Error::failed(format!("{missing}, though this home has been used")).hint(format!(
+                "put it back, or run `dormouse backup restore {}`; to start afresh, move the backups and other .duckdb files out of {}",
+                copy.display(),
+                self.data.display()
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub fn ledger_file(&self) -> PathBuf {

@@ -70,7 +70,7 @@ tasks! {
     Promote "promote" { days_said: u32, days_recalled: u32, days_named: u32, name_window_days: u32, times_for_core: u32 }
     Expire "expire" { lapse_days: u32, keep_conversations_days: u32 }
     Compress "compress" { unused_days: u32, related_above: f32, digest_length: usize }
-    Backup "backup" { copies: usize }
+    Backup "backup" { copies: usize, days: usize, weeks: usize, months: usize }
 }
 
 fn schedule(path: &Path, text: &str) -> Result<Option<Cron>> {
@@ -78,8 +78,11 @@ fn schedule(path: &Path, text: &str) -> Result<Option<Cron>> {
         return Ok(None);
     }
     let wrong = |cause: &dyn std::fmt::Display| {
-        Error::failed(format!("{}: the schedule `{text}` is wrong: {cause}", path.display()))
-            .hint("write minute, hour, day, month and weekday, as in \"0 3 * * *\"")
+        Error::failed(format!(
+            "{}: the schedule `{text}` is wrong: {cause}",
+            path.display()
+        ))
+        .hint("write minute, hour, day, month and weekday, as in \"0 3 * * *\"")
     };
     if !text.starts_with('@') && text.split_whitespace().count() != 5 {
         return Err(wrong(&"it does not have five fields"));
@@ -88,20 +91,38 @@ fn schedule(path: &Path, text: &str) -> Result<Option<Cron>> {
 }
 
 pub fn load(folder: &Path) -> Result<Vec<Job>> {
-    let mut files: BTreeMap<_, _> =
-        Task::NAMES.iter().map(|name| (name.to_string(), folder.join(name).with_extension("toml"))).collect();
+    let mut files: BTreeMap<_, _> = Task::NAMES
+        .iter()
+        .map(|name| (name.to_string(), folder.join(name).with_extension("toml")))
+        .collect();
     for path in files_in(folder) {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) && !name.starts_with('.') {
+        let name = path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        if path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+            && !name.starts_with('.')
+        {
             files.insert(name, path);
         }
     }
     let job = |(name, path): (String, std::path::PathBuf)| {
         let text = read_text(&path)?;
         let given: toml::Table = parsed(&path, &text)?;
-        let task = given.get("job").and_then(toml::Value::as_str).unwrap_or(&name).to_lowercase();
+        let task = given
+            .get("job")
+            .and_then(toml::Value::as_str)
+            .unwrap_or(&name)
+            .to_lowercase();
         let (task, when) = Task::read(&task, &path, &text)?;
-        Ok(Job { name, schedule: schedule(&path, &when)?, task })
+        Ok(Job {
+            name,
+            schedule: schedule(&path, &when)?,
+            task,
+        })
     };
     let mut jobs = files.into_iter().map(job).collect::<Result<Vec<_>>>()?;
     jobs.sort_by_key(|job| Task::NAMES.iter().position(|name| *name == job.task.name()));

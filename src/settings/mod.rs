@@ -1,6 +1,7 @@
 //! The user's config and job files, laid over the built-in ones.
 
 mod home;
+mod ignore;
 mod jobs;
 
 use std::fs::File;
@@ -12,6 +13,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 pub use self::home::{Home, files_in};
+pub use self::ignore::Ignore;
 pub use self::jobs::{Backup, Compress, Expire, Job, Promote, Reflect, Task};
 use crate::error::{Doing, Error, Result};
 use crate::memory::Policy;
@@ -24,6 +26,7 @@ struct ConfigFile {
     review_batch: usize,
     time_zone: String,
     me: Vec<String>,
+    ignore: Vec<String>,
     search_model: String,
     listen: String,
     hosts: Vec<String>,
@@ -35,6 +38,7 @@ pub struct Settings {
     pub review_batch: usize,
     pub zone: TimeZone,
     pub me: Vec<String>,
+    pub ignore: Ignore,
     /// The one that is wanted. `Engine::search_model` is the one in use.
     pub search_model: &'static Manifest,
     pub listen: Option<String>,
@@ -47,15 +51,23 @@ pub struct Settings {
 impl Settings {
     pub fn load(home: &Home) -> Result<Self> {
         let path = home.config_file();
-        let file: ConfigFile = overlaid(&path, &read_text(&path)?, include_str!("../../config.toml"))?;
+        let file: ConfigFile =
+            overlaid(&path, &read_text(&path)?, include_str!("../../config.toml"))?;
         let search_model = Manifest::for_search(&file.search_model)?;
-        let wrong_policy =
-            |hint| Error::failed(format!("{}: `review` cannot be `{}`", path.display(), file.review)).hint(hint);
+        let wrong_policy = |hint| {
+            Error::failed(format!(
+                "{}: `review` cannot be `{}`",
+                path.display(),
+                file.review
+            ))
+            .hint(hint)
+        };
         Ok(Self {
             review: file.review.parse().map_err(wrong_policy)?,
             review_batch: file.review_batch.max(1),
             zone: zone(&file.time_zone)?,
             me: file.me,
+            ignore: Ignore::new(&file.ignore).doing(format!("read {}", path.display()))?,
             search_model,
             listen: Some(file.listen).filter(|address| !address.is_empty()),
             hosts: file.hosts,
@@ -66,10 +78,14 @@ impl Settings {
 }
 
 fn zone(configured: &str) -> Result<TimeZone> {
-    let unknown =
-        |name: &str| Error::failed(format!("`{name}` is not a time zone")).hint("use a name such as Europe/Lisbon");
+    let unknown = |name: &str| {
+        Error::failed(format!("`{name}` is not a time zone"))
+            .hint("use a name such as Europe/Lisbon")
+    };
     match std::env::var("TZ") {
-        Ok(name) if !name.is_empty() => TimeZone::try_system().map_err(|_| unknown(&format!("TZ={name}"))),
+        Ok(name) if !name.is_empty() => {
+            TimeZone::try_system().map_err(|_| unknown(&format!("TZ={name}")))
+        }
         _ if configured.is_empty() => Ok(TimeZone::try_system().unwrap_or(TimeZone::UTC)),
         _ => TimeZone::get(configured).map_err(|_| unknown(configured)),
     }
@@ -81,7 +97,11 @@ pub fn read_text(path: &Path) -> Result<String> {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
         Err(error) => {
             let is_denied = error.kind() == std::io::ErrorKind::PermissionDenied;
-            let hint = if is_denied { "run this as the user who owns it" } else { "it must be a file of UTF-8 text" };
+            let hint = if is_denied {
+                "run this as the user who owns it"
+            } else {
+                "it must be a file of UTF-8 text"
+            };
             Err(Error::from(error).hint(hint)).doing(format!("read {}", path.display()))
         }
         Ok(text) => Ok(text.trim_start_matches('\u{feff}').to_owned()),
@@ -109,15 +129,22 @@ pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) 
 
 pub fn parsed<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        let line =
-            error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
-        Error::failed(format!("{}:{line}: {}", path.display(), error.message())).hint("correct or remove that line")
+        let line = error.span().map_or(1, |span| {
+            1 + text
+                .bytes()
+                .take(span.start)
+                .filter(|&byte| byte == b'\n')
+                .count()
+        });
+        Error::failed(format!("{}:{line}: {}", path.display(), error.message()))
+            .hint("correct or remove that line")
     })
 }
 
 /// The defaults that the user left out go after their text, so that errors keep their line numbers.
 fn overlaid<T: DeserializeOwned>(path: &Path, text: &str, defaults: &str) -> Result<T> {
-    let (given, mut missing): (toml::Table, toml::Table) = (parsed(path, text)?, toml::from_str(defaults)?);
+    let given: toml::Table = parsed(path, text)?;
+    let mut missing: toml::Table = toml::from_str(defaults)?;
     missing.retain(|key, _| !given.contains_key(key));
     parsed(path, &format!("{text}\n{missing}"))
 }

@@ -18,8 +18,10 @@ pub struct Connections {
 
 pub fn connect(path: &Path) -> Result<Connection> {
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
-    let config =
-        Config::default().enable_autoload_extension(false)?.max_memory(MOST_MEMORY)?.threads(threads as i64)?;
+    let config = Config::default()
+        .enable_autoload_extension(false)?
+        .max_memory(MOST_MEMORY)?
+        .threads(threads as i64)?;
     Ok(Connection::open_with_flags(path, config)?)
 }
 
@@ -31,7 +33,11 @@ impl Connections {
     pub fn open(path: &Path) -> Result<Self> {
         let writer = connect(path)?;
         let readers = RwLock::new(Mutex::new(vec![writer.try_clone()?]));
-        Ok(Self { path: path.into(), writer: Mutex::new(Some(writer)), readers })
+        Ok(Self {
+            path: path.into(),
+            writer: Mutex::new(Some(writer)),
+            readers,
+        })
     }
 
     pub fn writer(&self) -> Result<MappedMutexGuard<'_, Connection>> {
@@ -61,7 +67,9 @@ impl Connections {
         readers.get_mut().clear();
         *writer = None;
         let outcome = meanwhile();
-        readers.get_mut().push(writer.insert(connect(&self.path)?).try_clone()?);
+        readers
+            .get_mut()
+            .push(writer.insert(connect(&self.path)?).try_clone()?);
         outcome
     }
 
@@ -70,7 +78,9 @@ impl Connections {
         let writer = self.writer()?;
         writer.execute_batch("CHECKPOINT")?;
         // A query that ran under the lowered limit would fail.
-        let Some(_no_readers) = self.readers.try_write() else { return Ok(()) };
+        let Some(_no_readers) = self.readers.try_write() else {
+            return Ok(());
+        };
         // It refuses a limit below what it cannot give up, but only after giving up the rest.
         let _ = writer.execute_batch("SET max_memory = '0B'");
         Ok(writer.execute_batch(&format!("SET max_memory = '{MOST_MEMORY}'"))?)

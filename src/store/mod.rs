@@ -1,35 +1,48 @@
-//! The DuckDB file, and the only SQL.
+//! The DuckDB file, and the only SQL. A `Store` can only read. Writing takes the `WritableStore`,
+//! which the engine keeps to itself.
 
 mod backup;
+mod commit;
 mod connections;
+mod conversations;
 mod erasing;
+mod format_1;
+pub mod ledger;
 mod lines;
+mod lock;
 mod log;
 mod messages;
+mod parts;
+mod projects;
 mod revisions;
 mod runs;
+mod stamps;
 mod team;
+mod tombstones;
 mod usage;
+mod values;
 mod vectors;
 
-use std::fmt::Display;
+use std::ops::Deref;
 use std::path::Path;
 
-use duckdb::{Connection, OptionalExt, Params, Row, params};
-use jiff::Timestamp;
+use duckdb::{Connection, OptionalExt, Params, params};
 
 pub use self::backup::{sweep, workshop};
-use self::connections::{Connections, connect};
+pub use self::commit::Commit;
+use self::connections::Connections;
+pub use self::conversations::MessageFilter;
+pub use self::erasing::Doomed;
 pub use self::lines::LineChanges;
-pub use self::messages::Unread;
-pub use self::revisions::{Commit, Wording};
+pub use self::lock::Lock;
+pub use self::messages::{NewMessages, Unread};
+pub use self::revisions::StoredWording;
 pub use self::usage::Use;
+use self::values::{Columns, listed};
 pub use self::vectors::vector_key;
 use crate::error::{Doing, Error, Result};
 
-/// The steps from an empty file to the current format, which is their number.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
-
+const FORMAT: u64 = 2;
 /// The most keys in one statement. DuckDB scans the whole table for a much longer list.
 const MOST_LOOKUPS: usize = 1000;
 
@@ -37,6 +50,16 @@ pub struct Store {
     connections: Connections,
     /// Tells this store's index files from another's.
     pub identity: u64,
+}
+
+pub struct WritableStore(Store);
+
+impl Deref for WritableStore {
+    type Target = Store;
+
+    fn deref(&self) -> &Store {
+        &self.0
+    }
 }
 
 /// The highest numbers in use.
@@ -48,51 +71,32 @@ pub struct Latest {
     pub message: u64,
 }
 
-impl Store {
-    /// Creates or migrates it if need be. The caller must hold the home's lock.
+impl WritableStore {
+    /// Creates it if need be. One of format 1 is migrated, and stays beside it as it was.
+    /// The caller must hold the home's lock.
     pub fn open(path: &Path) -> Result<Self> {
         if !path.exists() {
-            create(path).doing(format!("create {}", path.display())).map_err(damaged)?;
+            build(path, |_| Ok(()))
+                .doing(format!("create {}", path.display()))
+                .map_err(damaged)?;
         }
-        Self::open_as(path, MIGRATIONS)
+        Self::open_migrating(path, Some(&path.with_extension("format-1.duckdb")))
     }
 
-    fn open_as(path: &Path, steps: &[&str]) -> Result<Self> {
-        let (store, format) = Self::open_any(path, steps)?;
-        if format < steps.len() {
-            store.copy(&path.with_extension(format!("format-{format}.duckdb")), |_| Ok(()))?;
-            migrate(&mut *store.connections.writer()?, steps, format).doing("upgrade the store")?;
-        }
-        Ok(store)
+    /// Opens a backup or another copy. One of format 1 is migrated in its place.
+    pub fn open_copy(path: &Path) -> Result<Self> {
+        Self::open_migrating(path, None)
     }
 
-    /// For a copy, which must keep its format.
-    pub fn open_unchanged(path: &Path) -> Result<Self> {
-        let (store, format) = Self::open_any(path, MIGRATIONS)?;
-        if format == MIGRATIONS.len() {
-            Ok(store)
-        } else {
-            Err(Error::failed(format!("it has the older format {format}")))
+    fn open_migrating(path: &Path, keep_old_at: Option<&Path>) -> Result<Self> {
+        let (store, format) = Store::open_any(path)?;
+        if format == FORMAT {
+            return Ok(Self(store));
         }
-    }
-
-    fn open_any(path: &Path, steps: &[&str]) -> Result<(Self, usize)> {
-        let connections =
-            Connections::open(path).doing(format!("open the store {}", path.display())).map_err(damaged)?;
-        let store = Self { connections, identity: 0 };
-        let number = |name| -> Result<u64> { Ok(store.setting(name)?.unwrap_or_default().parse()?) };
-        let (format, identity) = (|| Ok((number("format")? as usize, number("identity")?)))().map_err(|_: Error| {
-            damaged(Error::failed(format!("{} is damaged, or no Dormouse store", path.display())))
-        })?;
-        if format > steps.len() {
-            let message = format!("the store has format {format}, and this version reads up to {}", steps.len());
-            return Err(Error::failed(message).hint("upgrade Dormouse; the store has not been changed"));
-        }
-        Ok((Self { identity, ..store }, format))
-    }
-
-    pub fn is_usable(&self) -> bool {
-        self.read(|connection| Ok(connection.execute_batch("SELECT 1")?)).is_ok()
+        format_1::migrate(store, keep_old_at)
+            .doing(format!("upgrade {}", path.display()))
+            .map_err(|error| error.hint("it has not been changed; make room for a second copy, or run `dormouse backup restore`"))?;
+        Ok(Self(Store::open_any(path)?.0))
     }
 
     pub fn reopen(&self) -> Result<()> {
@@ -103,28 +107,8 @@ impl Store {
         self.connections.shrink()
     }
 
-    pub fn setting(&self, name: &str) -> Result<Option<String>> {
-        let sql = "SELECT value FROM settings WHERE name = ?";
-        self.read(|connection| Ok(connection.query_row(sql, [name], |row| row.get(0)).optional()?))
-    }
-
     pub fn set_setting(&self, name: &str, value: &str) -> Result<()> {
         self.write(|connection| set_setting(connection, name, value))
-    }
-
-    pub fn latest(&self) -> Result<Latest> {
-        let sql = "SELECT (SELECT max(key) FROM revisions), (SELECT max(key) FROM wordings),
-            (SELECT max(id) FROM operations), (SELECT max(key) FROM messages)";
-        let found = self.rows(sql, [], |row| {
-            let number = |column| Ok::<_, Error>(row.get::<_, Option<u64>>(column)?.unwrap_or(0));
-            Ok(Latest { revision: number(0)?, wording: number(1)?, operation: number(2)?, message: number(3)? })
-        })?;
-        Ok(found[0])
-    }
-
-    fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let hinted = |error: Error| if error.hint.is_some() { error } else { damaged(error) };
-        self.connections.read(work).doing("read the store").map_err(hinted)
     }
 
     /// Runs `work` in one transaction, which is on disk when this returns.
@@ -136,34 +120,131 @@ impl Store {
             transaction.commit()?;
             Ok(result)
         };
-        committed()
-            .doing("write to the store")
-            .map_err(|error| error.hint("nothing that was stored is lost; check the disk's space, and try again"))
+        committed().doing("write to the store").map_err(|error| {
+            error.hint("nothing that was stored is lost; check the disk's space, and try again")
+        })
+    }
+}
+
+impl Store {
+    /// Returns it with its format.
+    fn open_any(path: &Path) -> Result<(Self, u64)> {
+        let connections = Connections::open(path)
+            .doing(format!("open the store {}", path.display()))
+            .map_err(damaged)?;
+        let store = Self {
+            connections,
+            identity: 0,
+        };
+        let number = |name| store.setting(name).ok()??.parse::<u64>().ok();
+        let Some((format, identity)) = number("format").zip(number("identity")) else {
+            return Err(damaged(Error::failed(format!(
+                "{} is damaged, or no Dormouse store",
+                path.display()
+            ))));
+        };
+        if format > FORMAT {
+            let message =
+                format!("the store has format {format}, and this version reads up to {FORMAT}");
+            return Err(
+                Error::failed(message).hint("upgrade Dormouse; the store has not been changed")
+            );
+        }
+        Ok((Self { identity, ..store }, format))
     }
 
-    fn each(&self, sql: &str, values: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+    pub fn is_usable(&self) -> bool {
+        self.read(|connection| Ok(connection.execute_batch("SELECT 1")?))
+            .is_ok()
+    }
+
+    pub fn setting(&self, name: &str) -> Result<Option<String>> {
+        let sql = "SELECT value FROM settings WHERE name = ?";
+        self.read(|connection| {
+            Ok(connection
+                .query_row(sql, [name], |row| row.get(0))
+                .optional()?)
+        })
+    }
+
+    /// A setting that holds JSON, or its default.
+    fn document<T: serde::de::DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+        match self.setting(name)? {
+            Some(json) => Ok(serde_json::from_str(&json)?),
+            None => Ok(T::default()),
+        }
+    }
+
+    pub fn latest(&self) -> Result<Latest> {
+        let sql = "SELECT (SELECT max(key) FROM revisions), (SELECT max(key) FROM wordings),
+            (SELECT max(id) FROM operations), (SELECT max(key) FROM messages)";
+        let found = self.rows(sql, [], |row| {
+            let mut number = || row.get::<Option<u64>>().map(Option::unwrap_or_default);
+            Ok(Latest {
+                revision: number()?,
+                wording: number()?,
+                operation: number()?,
+                message: number()?,
+            })
+        })?;
+        Ok(found[0])
+    }
+
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let hinted = |error: Error| {
+            if error.hint.is_some() {
+                error
+            } else {
+                damaged(error)
+            }
+        };
+        self.connections
+            .read(work)
+            .doing("read the store")
+            .map_err(hinted)
+    }
+
+    fn each(
+        &self,
+        sql: &str,
+        values: impl Params,
+        mut visit: impl FnMut(&mut Columns) -> Result<()>,
+    ) -> Result<()> {
         self.read(|connection| {
             let mut statement = connection.prepare(sql)?;
             let mut rows = statement.query(values)?;
             while let Some(row) = rows.next()? {
-                visit(row)?;
+                visit(&mut Columns::of(row))?;
             }
             Ok(())
         })
     }
 
-    fn rows<T>(&self, sql: &str, values: impl Params, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+    fn rows<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl Fn(&mut Columns) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut found = Vec::new();
         self.each(sql, values, |row| read(row).map(|value| found.push(value)))?;
         Ok(found)
     }
 
     /// The rows with these keys, in any order. `select` names the table, and has `key` as its first column.
-    fn by_key<T>(&self, select: &str, keys: &[u64], read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+    /// `read` starts at that column.
+    fn by_key<T>(
+        &self,
+        select: &str,
+        keys: &[u64],
+        read: impl Fn(&mut Columns) -> Result<T>,
+    ) -> Result<Vec<T>> {
         // Keys that lie close together are scanned and the rest looked up, so no stray key makes it read the table.
         const WIDEST_GAP: u64 = 32;
         const SHORTEST_SCAN: usize = 200;
-        let (mut keys, mut scattered, mut found) = (keys.to_vec(), Vec::new(), Vec::new());
+        let mut keys = keys.to_vec();
+        let mut scattered = Vec::new();
+        let mut found = Vec::new();
         keys.sort_unstable();
         keys.dedup();
         for run in keys.chunk_by(|a, b| b - a <= WIDEST_GAP) {
@@ -171,13 +252,47 @@ impl Store {
                 scattered.extend_from_slice(run);
                 continue;
             }
-            self.each(&format!("{select} WHERE key BETWEEN ? AND ?"), [run[0], run[run.len() - 1]], |row| {
-                found.extend(run.binary_search(&row.get(0)?).is_ok().then(|| read(row)).transpose()?);
-                Ok(())
-            })?;
+            self.each(
+                &format!("{select} WHERE key BETWEEN ? AND ?"),
+                [run[0], run[run.len() - 1]],
+                |row| {
+                    if run.binary_search(&row.first()?).is_ok() {
+                        found.push(read(row)?);
+                    }
+                    Ok(())
+                },
+            )?;
         }
         for keys in scattered.chunks(MOST_LOOKUPS) {
-            found.extend(self.rows(&format!("{select} WHERE key IN ({})", listed(keys)), [], &read)?);
+            found.extend(self.rows(
+                &format!("{select} WHERE key IN ({})", listed(keys.iter().copied())),
+                [],
+                &read,
+            )?);
+        }
+        Ok(found)
+    }
+
+    /// The rows that `select` gives where a column without an index has one of these numbers.
+    fn where_in<T>(
+        &self,
+        select: &str,
+        column: &str,
+        numbers: &[u64],
+        read: impl Fn(&mut Columns) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut numbers = numbers.to_vec();
+        numbers.sort_unstable();
+        numbers.dedup();
+        let mut found = Vec::new();
+        for some in numbers.chunks(MOST_LOOKUPS) {
+            // The bounds let DuckDB skip the parts of the table that lie outside them.
+            let bounds = [some[0], some[some.len() - 1]];
+            let sql = format!(
+                "{select} WHERE {column} BETWEEN ? AND ? AND {column} IN ({})",
+                listed(some.iter().copied())
+            );
+            found.extend(self.rows(&sql, bounds, &read)?);
         }
         Ok(found)
     }
@@ -187,24 +302,23 @@ fn damaged(error: Error) -> Error {
     error.hint("check the disk's space and permissions; if the file is damaged, run `dormouse backup restore`")
 }
 
-/// Builds the store beside its place and renames it, so that a crash never leaves half a schema.
-fn create(path: &Path) -> Result<()> {
+/// Builds a store beside its place and renames it, so that a crash never leaves half of one.
+fn build(path: &Path, fill: impl FnOnce(&WritableStore) -> Result<()>) -> Result<()> {
     let folder = backup::workshop(path)?;
     let unfinished = folder.path().join("new.duckdb");
-    let mut connection = connect(&unfinished)?;
-    migrate(&mut connection, MIGRATIONS, 0)?;
-    renew_identity(&connection)?;
-    connection.execute_batch("CHECKPOINT")?;
-    drop(connection);
+    let store = WritableStore(Store {
+        connections: Connections::open(&unfinished)?,
+        identity: 0,
+    });
+    store.write(|connection| {
+        connection.execute_batch(include_str!("schema.sql"))?;
+        set_setting(connection, "format", &FORMAT.to_string())?;
+        renew_identity(connection)
+    })?;
+    fill(&store)?;
+    store.connections.writer()?.execute_batch("CHECKPOINT")?;
+    drop(store);
     backup::put_in_place(&unfinished, path)
-}
-
-fn migrate(connection: &mut Connection, steps: &[&str], from: usize) -> Result<()> {
-    let transaction = connection.transaction()?;
-    steps[from..].iter().try_for_each(|step| transaction.execute_batch(step))?;
-    set_setting(&transaction, "format", &steps.len().to_string())?;
-    transaction.commit()?;
-    Ok(connection.execute_batch("CHECKPOINT")?)
 }
 
 fn renew_identity(connection: &Connection) -> Result<()> {
@@ -212,7 +326,10 @@ fn renew_identity(connection: &Connection) -> Result<()> {
 }
 
 fn set_setting(connection: &Connection, name: &str, value: &str) -> Result<()> {
-    connection.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", params![name, value])?;
+    connection.execute(
+        "INSERT OR REPLACE INTO settings VALUES (?, ?)",
+        params![name, value],
+    )?;
     Ok(())
 }
 
@@ -232,13 +349,14 @@ fn append<T>(
     Ok(())
 }
 
-/// Numbers as an SQL list. Text is always bound, never spliced.
-fn listed<N: Into<i128> + Display>(numbers: &[N]) -> String {
-    numbers.iter().map(N::to_string).collect::<Vec<_>>().join(",")
-}
-
-fn instant(row: &Row, column: usize) -> Result<Timestamp> {
-    Ok(Timestamp::from_microsecond(row.get(column)?)?)
+fn delete_where(connection: &Connection, table: &str, column: &str, numbers: &[u64]) -> Result<()> {
+    for some in numbers.chunks(MOST_LOOKUPS) {
+        connection.execute_batch(&format!(
+            "DELETE FROM {table} WHERE {column} IN ({})",
+            listed(some.iter().copied())
+        ))?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -248,35 +366,20 @@ mod tests {
     #[test]
     fn rows_are_found_by_their_keys_however_those_are_spread() {
         let folder = tempfile::tempdir().unwrap();
-        let store = Store::open(&folder.path().join("store.duckdb")).unwrap();
+        let store = WritableStore::open(&folder.path().join("store.duckdb")).unwrap();
         let runs = proptest::collection::vec((0..60_000u64, 1..50usize, 0..600usize), 0..5);
         crate::testing::check(runs, |runs| {
-            let mut keys: Vec<_> =
-                runs.into_iter().flat_map(|(first, step, count)| (first..).step_by(step).take(count)).collect();
+            let mut keys: Vec<_> = runs
+                .into_iter()
+                .flat_map(|(first, step, count)| (first..).step_by(step).take(count))
+                .collect();
             let select = "SELECT key FROM range(50000) AS numbers(key)";
-            let mut found: Vec<u64> = store.by_key(select, &keys, |row| Ok(row.get(0)?)).unwrap();
+            let mut found: Vec<u64> = store.by_key(select, &keys, |row| row.get()).unwrap();
             keys.retain(|&key| key < 50_000);
             keys.sort_unstable();
             keys.dedup();
             found.sort_unstable();
             assert_eq!(found, keys);
         });
-    }
-
-    #[test]
-    fn a_migration_backs_up_first_and_one_that_fails_changes_nothing() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("store.duckdb");
-        Store::open(&path).unwrap().set_setting("kept", "yes").unwrap();
-        let with =
-            |step| Store::open_as(&path, &[MIGRATIONS, &["DELETE FROM settings WHERE name = 'kept'", step]].concat());
-        assert!(with("nonsense").is_err());
-        assert_eq!(Store::open(&path).unwrap().setting("kept").unwrap().as_deref(), Some("yes"));
-
-        assert_eq!(with("CREATE TABLE later (number BIGINT)").unwrap().setting("kept").unwrap(), None);
-        let before =
-            Store::open_unchanged(&path.with_extension(format!("format-{}.duckdb", MIGRATIONS.len()))).unwrap();
-        assert_eq!(before.setting("kept").unwrap().as_deref(), Some("yes"));
-        assert!(Store::open(&path).err().unwrap().to_string().contains("upgrade Dormouse"));
     }
 }

@@ -1,158 +1,348 @@
-//! Writes and reads the revisions of items.
+//! Writes and reads the revisions of items. `parts` has the tables that hang from them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use duckdb::{Row, params};
+use duckdb::{Connection, params};
 
-use super::erasing::UNFINISHED;
-use super::{LineChanges, Store, append, log, set_setting};
+use super::values::{Columns, texts, time};
+use super::{Store, parts};
 use crate::error::{Error, Result};
-use crate::memory::{Card, Erasure, Item, ItemId, Operation, Revision};
+use crate::memory::{
+    Assessment, Cause, Identity, Item, ItemId, Keys, Lifecycle, Links, ProjectId, Reach, Revision,
+    Uid, WordedBy, Wording,
+};
 
-const SELECT: &str = "SELECT key, operation, previous, wording, what, present, state FROM revisions";
-const SELECT_WORDINGS: &str = "SELECT key, item, title, text, tags FROM wordings";
+const SELECT: &str = "SELECT * FROM revisions";
+const SELECT_WORDINGS: &str = "SELECT * FROM wordings";
+/// Revisions read at a time, where all of them are wanted.
+const PAGE: u64 = 50_000;
 
-/// What is committed together or not at all.
-pub struct Commit<'a> {
-    pub operation: &'a Operation,
-    pub is_first_batch: bool,
-    pub revisions: &'a [Revision],
-    pub reflected: &'a [u64],
-    pub lines: &'a LineChanges,
-    /// Is owed from this commit on, whatever happens to the process.
-    pub erasure: Option<&'a Erasure>,
-}
-
-pub struct Wording {
+pub struct StoredWording {
     pub key: u64,
     pub item: ItemId,
-    /// `None` where it is derived from the text.
-    pub title: Option<String>,
-    pub text: String,
-    pub tags: Vec<String>,
+    pub wording: Wording,
 }
 
-impl Commit<'_> {
-    /// The words that it writes.
-    pub fn wordings(&self) -> impl Iterator<Item = Wording> {
-        self.revisions.iter().filter(|revision| revision.wording == revision.number).map(
-            |Revision { number, item, .. }| {
-                let title = item.own_title().map(String::from);
-                Wording { key: *number, item: item.id, title, text: item.text.clone(), tags: item.tags.clone() }
+/// A revision whose wording, evidence, links and proposal have yet to be filled in.
+struct Skeleton {
+    revision: Revision,
+    has_links: bool,
+    has_proposal: bool,
+}
+
+impl StoredWording {
+    /// Those that these revisions write.
+    pub fn written_by(revisions: &[Revision]) -> impl Iterator<Item = Self> {
+        let writing = revisions
+            .iter()
+            .filter(|revision| revision.keys.wording == revision.keys.revision);
+        writing.map(|Revision { keys, item, .. }| Self {
+            key: keys.wording,
+            item: item.id(),
+            wording: item.wording.clone(),
+        })
+    }
+
+    fn read(row: &mut Columns) -> Result<Self> {
+        Ok(Self {
+            key: row.get()?,
+            item: ItemId(row.get()?),
+            wording: Wording {
+                title: row.get()?,
+                text: row.get()?,
+                tags: row.texts()?,
+                worded_by: row.word()?,
             },
-        )
+        })
     }
 }
 
-/// The revision, with its item's words still empty.
-fn revision(row: &Row) -> Result<Revision> {
-    Ok(Revision {
-        number: row.get(0)?,
-        operation: row.get(1)?,
-        previous: row.get(2)?,
-        wording: row.get(3)?,
-        what: row.get(4)?,
-        exists: row.get(5)?,
-        item: serde_json::from_str(row.get_ref(6)?.as_str()?)?,
+pub(super) fn insert(connection: &Connection, revisions: &[Revision]) -> Result<()> {
+    super::append(connection, "revisions", revisions, |table, revision| {
+        let Revision { keys, item, .. } = revision;
+        let Item {
+            identity,
+            lifecycle,
+            reach,
+            assessment,
+            ..
+        } = item;
+        table.append_row(params![
+            keys.revision,
+            keys.wording,
+            keys.evidence,
+            parts::has_links(item),
+            lifecycle.proposal.is_some(),
+            revision.operation,
+            time(revision.written_at),
+            revision.previous,
+            revision.effect.name(),
+            revision.exists,
+            identity.id.0,
+            identity.uid.0,
+            identity.version,
+            item.layer.name(),
+            item.kind.name(),
+            lifecycle.status.name(),
+            lifecycle.cause.map(Cause::name),
+            lifecycle.reason,
+            lifecycle.confirmed,
+            lifecycle.pinned,
+            lifecycle.expires_at.map(time),
+            lifecycle.returns_at.map(time),
+            lifecycle.overtaken,
+            lifecycle.made_core,
+            lifecycle.nominated,
+            reach.scope.name(),
+            reach.person,
+            reach.workspace,
+            reach.agent,
+            reach.department,
+            reach.project.map(|project| project.0),
+            reach.standing,
+            assessment.importance,
+            assessment.confidence,
+            assessment.explicit,
+            assessment.plain_correction,
+            texts(&assessment.signals),
+            time(item.created_at),
+            time(item.updated_at),
+        ])
+    })?;
+    super::append(
+        connection,
+        "wordings",
+        StoredWording::written_by(revisions),
+        |table, stored| {
+            let Wording {
+                title,
+                text,
+                tags,
+                worded_by,
+            } = &stored.wording;
+            table.append_row(params![
+                stored.key,
+                stored.item.0,
+                title,
+                text,
+                texts(tags),
+                worded_by.name()
+            ])
+        },
+    )?;
+    parts::insert(connection, revisions)
+}
+
+fn skeleton(row: &mut Columns) -> Result<Skeleton> {
+    let keys = Keys {
+        revision: row.get()?,
+        wording: row.get()?,
+        evidence: row.get()?,
+    };
+    let has_links = row.get()?;
+    let has_proposal = row.get()?;
+    // Fields are read in the order in which they stand here, which is that of the columns.
+    let revision = Revision {
+        keys,
+        operation: row.get()?,
+        written_at: row.time()?,
+        previous: row.get()?,
+        effect: row.word()?,
+        exists: row.get()?,
+        item: Item {
+            identity: Identity {
+                id: ItemId(row.get()?),
+                uid: Uid(row.get()?),
+                version: row.get()?,
+                aliases: Vec::new(),
+            },
+            layer: row.word()?,
+            kind: row.word()?,
+            lifecycle: Lifecycle {
+                status: row.word()?,
+                cause: row.optional_word()?,
+                reason: row.get()?,
+                confirmed: row.get()?,
+                pinned: row.get()?,
+                expires_at: row.optional_time()?,
+                returns_at: row.optional_time()?,
+                overtaken: row.get()?,
+                made_core: row.get()?,
+                nominated: row.get()?,
+                proposal: None,
+            },
+            reach: Reach {
+                scope: row.word()?,
+                person: row.get()?,
+                workspace: row.get()?,
+                agent: row.get()?,
+                department: row.get()?,
+                project: row.get::<Option<u64>>()?.map(ProjectId),
+                standing: row.get()?,
+            },
+            assessment: Assessment {
+                importance: row.get()?,
+                confidence: row.get()?,
+                explicit: row.get()?,
+                plain_correction: row.get()?,
+                signals: row.texts()?,
+            },
+            created_at: row.time()?,
+            updated_at: row.time()?,
+            wording: Wording {
+                title: None,
+                text: String::new(),
+                tags: Vec::new(),
+                worded_by: WordedBy::Person,
+            },
+            evidence: Vec::new(),
+            context: Vec::new(),
+            links: Links::default(),
+        },
+    };
+    Ok(Skeleton {
+        revision,
+        has_links,
+        has_proposal,
     })
-}
-
-fn wording(row: &Row) -> Result<Wording> {
-    let tags = serde_json::from_str(row.get_ref(4)?.as_str()?)?;
-    Ok(Wording { key: row.get(0)?, item: ItemId(row.get(1)?), title: row.get(2)?, text: row.get(3)?, tags })
-}
-
-fn json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("plain data can be written as JSON")
-}
-
-impl Store {
-    pub fn commit(&self, commit: &Commit) -> Result<()> {
-        let owed = commit.erasure.map(|erasure| self.unfinished_with(erasure)).transpose()?;
-        self.write(|connection| {
-            owed.map(|owed| set_setting(connection, UNFINISHED, &owed)).transpose()?;
-            log::record(connection, commit.operation, commit.is_first_batch)?;
-            append(connection, "revisions", commit.revisions, |table, revision| {
-                let Revision { number, operation, previous, wording, what, exists, item } = revision;
-                let state = json(&Item { title: String::new(), text: String::new(), tags: Vec::new(), ..item.clone() });
-                table.append_row(params![number, item.id.0, operation, previous, wording, what, exists, state])
-            })?;
-            append(connection, "wordings", commit.wordings(), |table, Wording { key, item, title, text, tags }| {
-                table.append_row(params![key, item.0, title, text, json(&tags)])
-            })?;
-            append(connection, "reflected", commit.reflected, |table, message| {
-                table.append_row(params![message, commit.operation.id])
-            })?;
-            commit.lines.apply(connection)
-        })
-    }
-
-    /// The revisions with these numbers, in the same order.
-    pub fn revisions(&self, numbers: &[u64]) -> Result<Vec<Revision>> {
-        in_order(numbers, self.worded(self.by_key(SELECT, numbers, revision)?)?)
-    }
-
-    /// The revisions behind some cards. A card knows its wording too, so both tables are read at once.
-    pub fn revisions_of_cards<'a>(&self, cards: impl IntoIterator<Item = &'a Card>) -> Result<Vec<Revision>> {
-        let (numbers, keys): (Vec<_>, Vec<_>) = cards.into_iter().map(|card| (card.revision, card.wording)).unzip();
-        if numbers.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (revisions, wordings) = std::thread::scope(|scope| {
-            let wordings = scope.spawn(|| self.by_key(SELECT_WORDINGS, &keys, wording));
-            (self.by_key(SELECT, &numbers, revision), wordings.join().expect("reading does not panic"))
-        });
-        in_order(&numbers, with_words(revisions?, wordings?)?)
-    }
-
-    pub fn revisions_of_item(&self, id: ItemId) -> Result<Vec<Revision>> {
-        self.worded(self.rows(&format!("{SELECT} WHERE item = ? ORDER BY key"), [id.0], revision)?)
-    }
-
-    pub fn states_of_item(&self, id: ItemId) -> Result<Vec<Item>> {
-        Ok(self.revisions_of_item(id)?.into_iter().map(|revision| revision.item).collect())
-    }
-
-    pub fn revisions_of_operation(&self, operation: u64) -> Result<Vec<Revision>> {
-        self.worded(self.rows(&format!("{SELECT} WHERE operation = ? ORDER BY key"), [operation], revision)?)
-    }
-
-    /// Visits the revisions from after `number` up to `last` in order, without their words.
-    pub fn replay(&self, number: u64, last: u64, mut visit: impl FnMut(&Revision)) -> Result<()> {
-        const PAGE: usize = 50_000;
-        let sql = format!("{SELECT} WHERE key > ? AND key <= ? ORDER BY key");
-        (number..last).step_by(PAGE).try_for_each(|after| {
-            self.each(&sql, [after, after + PAGE as u64], |row| revision(row).map(|revision| visit(&revision)))
-        })
-    }
-
-    /// The wordings with keys after `after`, up to `last`.
-    pub fn wordings_between(&self, after: u64, last: u64) -> Result<Vec<Wording>> {
-        self.rows(&format!("{SELECT_WORDINGS} WHERE key > ? AND key <= ? ORDER BY key"), [after, last], wording)
-    }
-
-    fn worded(&self, revisions: Vec<Revision>) -> Result<Vec<Revision>> {
-        let keys: Vec<_> = revisions.iter().map(|revision| revision.wording).collect();
-        with_words(revisions, self.by_key(SELECT_WORDINGS, &keys, wording)?)
-    }
-}
-
-fn with_words(mut revisions: Vec<Revision>, wordings: Vec<Wording>) -> Result<Vec<Revision>> {
-    let wordings: HashMap<_, _> = wordings.into_iter().map(|wording| (wording.key, wording)).collect();
-    for Revision { wording, item, .. } in &mut revisions {
-        let Wording { title, text, tags, .. } = wordings.get(wording).ok_or_else(|| missing(*wording))?;
-        item.title = title.clone().unwrap_or_else(|| Item::derived_title(text));
-        (item.text, item.tags) = (text.clone(), tags.clone());
-    }
-    Ok(revisions)
-}
-
-fn in_order(numbers: &[u64], revisions: Vec<Revision>) -> Result<Vec<Revision>> {
-    let mut found: HashMap<_, _> = revisions.into_iter().map(|revision| (revision.number, revision)).collect();
-    numbers.iter().map(|number| found.remove(number).ok_or_else(|| missing(*number))).collect()
 }
 
 fn missing(revision: u64) -> Error {
     Error::failed(format!("revision {revision} is missing from the store"))
         .hint("delete the `index` folder beside the store, which is then rebuilt")
+}
+
+impl Store {
+    /// The revisions under these keys, in the same order.
+    pub fn revisions(&self, keys: &[Keys]) -> Result<Vec<Revision>> {
+        if keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        let each = |part: fn(&Keys) -> u64| keys.iter().map(part).collect::<Vec<_>>();
+        // Looking a row up costs by the column, so the wide table is read beside the narrow ones.
+        let (skeletons, wordings, evidence) = std::thread::scope(|scope| {
+            let narrow = scope.spawn(|| {
+                let wordings = self.by_key(
+                    SELECT_WORDINGS,
+                    &each(|keys| keys.wording),
+                    StoredWording::read,
+                );
+                (wordings, self.evidence(&each(|keys| keys.evidence)))
+            });
+            let skeletons = self.linked_skeletons(&each(|keys| keys.revision));
+            let (wordings, evidence) = narrow.join().expect("reading does not panic");
+            (skeletons, wordings, evidence)
+        });
+        let skeletons = skeletons?;
+        let evidence = evidence?;
+        let wordings: HashMap<_, _> = wordings?
+            .into_iter()
+            .map(|stored| (stored.key, stored.wording))
+            .collect();
+        let whole = |keys: &Keys| {
+            let mut revision = skeletons
+                .get(&keys.revision)
+                .ok_or_else(|| missing(keys.revision))?
+                .clone();
+            revision.item.wording = wordings
+                .get(&keys.wording)
+                .ok_or_else(|| missing(keys.wording))?
+                .clone();
+            (revision.item.evidence, revision.item.context) =
+                evidence.get(&keys.evidence).cloned().unwrap_or_default();
+            Ok(revision)
+        };
+        keys.iter().map(whole).collect()
+    }
+
+    /// The revisions with their links and proposals, by number.
+    fn linked_skeletons(&self, numbers: &[u64]) -> Result<HashMap<u64, Revision>> {
+        let skeletons = self.by_key(SELECT, numbers, skeleton)?;
+        let those = |has_part: fn(&Skeleton) -> bool| -> Vec<u64> {
+            skeletons
+                .iter()
+                .filter(|one| has_part(one))
+                .map(|one| one.revision.keys.revision)
+                .collect()
+        };
+        let with_links = those(|one| one.has_links);
+        let with_proposal = those(|one| one.has_proposal);
+        let mut revisions = skeletons
+            .into_iter()
+            .map(|one| (one.revision.keys.revision, one.revision))
+            .collect();
+        self.fill_links(&with_links, &mut revisions)?;
+        self.fill_proposals(&with_proposal, &mut revisions)?;
+        Ok(revisions)
+    }
+
+    /// The revisions in which a column has one of these numbers, oldest first.
+    fn revisions_where(&self, column: &str, numbers: &[u64]) -> Result<Vec<Revision>> {
+        let mut keys = self.where_in(
+            "SELECT key, wording, evidence FROM revisions",
+            column,
+            numbers,
+            keys,
+        )?;
+        keys.sort_unstable_by_key(|keys| keys.revision);
+        self.revisions(&keys)
+    }
+
+    /// Every revision of each of these items that the store has, oldest first.
+    pub fn histories(&self, ids: &[ItemId]) -> Result<BTreeMap<ItemId, Vec<Revision>>> {
+        let numbers: Vec<_> = ids.iter().map(|id| u64::from(id.0)).collect();
+        let mut histories = BTreeMap::<_, Vec<_>>::new();
+        for revision in self.revisions_where("item", &numbers)? {
+            histories
+                .entry(revision.item.id())
+                .or_default()
+                .push(revision);
+        }
+        Ok(histories)
+    }
+
+    pub fn revisions_of_operation(&self, operation: u64) -> Result<Vec<Revision>> {
+        self.revisions_where("operation", &[operation])
+    }
+
+    /// Visits, in order, the revisions after `after` up to `last`, but for some that a later one outdates.
+    pub fn replay(
+        &self,
+        after: u64,
+        last: u64,
+        mut visit: impl FnMut(&Revision) -> Result<()>,
+    ) -> Result<()> {
+        let sql = "SELECT max(key), arg_max(wording, key), arg_max(evidence, key) FROM revisions
+                   WHERE key > ? AND key <= ? GROUP BY item ORDER BY 1";
+        for start in (after..last).step_by(PAGE as usize) {
+            let keys = self.rows(sql, [start, start + PAGE], keys)?;
+            self.revisions(&keys)?.iter().try_for_each(&mut visit)?;
+        }
+        Ok(())
+    }
+
+    /// The wordings with keys after `after`, up to `last`.
+    pub fn wordings_between(&self, after: u64, last: u64) -> Result<Vec<StoredWording>> {
+        self.rows(
+            &format!("{SELECT_WORDINGS} WHERE key > ? AND key <= ? ORDER BY key"),
+            [after, last],
+            StoredWording::read,
+        )
+    }
+
+    /// The uid of every item that it holds.
+    pub fn uids(&self) -> Result<HashSet<Uid>> {
+        let uids = self.rows("SELECT DISTINCT uid FROM revisions", [], |row| {
+            row.get().map(Uid)
+        })?;
+        Ok(uids.into_iter().collect())
+    }
+}
+
+fn keys(row: &mut Columns) -> Result<Keys> {
+    Ok(Keys {
+        revision: row.get()?,
+        wording: row.get()?,
+        evidence: row.get()?,
+    })
 }

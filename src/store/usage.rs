@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use duckdb::params;
 use jiff::Timestamp;
 
-use super::{Store, append, instant};
-use crate::error::{Error, Result};
+use super::values::time;
+use super::{Store, WritableStore, append};
+use crate::error::Result;
 use crate::memory::{ItemId, Usage};
 
 pub struct Use {
@@ -16,39 +17,73 @@ pub struct Use {
     pub day: Option<i32>,
 }
 
-impl Store {
+impl WritableStore {
     pub fn add_uses(&self, uses: &[Use]) -> Result<()> {
         self.write(|connection| {
-            append(connection, "uses", uses, |table, hit| {
-                table.append_row(params![hit.item.0, hit.at.as_microsecond(), hit.day])
+            append(connection, "uses", uses, |table, one| {
+                table.append_row(params![one.item.0, time(one.at), one.day])
             })
         })
     }
 
+    /// The counts are added to those that the items have.
+    pub fn add_imported_uses(&self, counts: &[(ItemId, Usage)]) -> Result<()> {
+        self.write(|connection| {
+            append(
+                connection,
+                "imported_uses",
+                counts,
+                |table, (item, usage)| {
+                    table.append_row(params![
+                        item.0,
+                        usage.times,
+                        usage.days,
+                        usage.last.map(time)
+                    ])
+                },
+            )
+        })
+    }
+
+    pub fn add_shown(&self, items: &[ItemId], at: Timestamp) -> Result<()> {
+        self.write(|connection| {
+            append(connection, "shown", items, |table, item| {
+                table.append_row(params![item.0, time(at)])
+            })
+        })
+    }
+}
+
+impl Store {
     pub fn usage(&self) -> Result<HashMap<ItemId, Usage>> {
-        let sql = "SELECT item, count(day), count(DISTINCT day), max(used_at) FILTER (day IS NOT NULL),
-            max(used_at) FILTER (day IS NULL) FROM uses GROUP BY item";
-        let found = self.rows(sql, [], |row| {
-            let time = |column| {
-                Ok::<_, Error>(row.get::<_, Option<i64>>(column)?.map(Timestamp::from_microsecond).transpose()?)
-            };
+        let sql = "SELECT item, least(sum(times), $1)::BIGINT, least(sum(days), $1)::BIGINT, max(last_at), max(briefed_at)
+                   FROM (SELECT item, count(day) AS times, count(DISTINCT day) AS days,
+                                max(used_at) FILTER (day IS NOT NULL) AS last_at,
+                                max(used_at) FILTER (day IS NULL) AS briefed_at
+                         FROM uses GROUP BY item
+                         UNION ALL SELECT *, NULL FROM imported_uses)
+                   GROUP BY item";
+        let found = self.rows(sql, [u32::MAX], |row| {
+            let item = ItemId(row.get()?);
             Ok((
-                ItemId(row.get(0)?),
-                Usage { times: row.get(1)?, days: row.get(2)?, last: time(3)?, briefed: time(4)? },
+                item,
+                Usage {
+                    times: row.get()?,
+                    days: row.get()?,
+                    last: row.optional_time()?,
+                    briefed: row.optional_time()?,
+                },
             ))
         })?;
         Ok(found.into_iter().collect())
     }
 
-    pub fn add_shown(&self, items: &[ItemId], at: Timestamp) -> Result<()> {
-        self.write(|connection| {
-            append(connection, "shown", items, |table, item| table.append_row(params![item.0, at.as_microsecond()]))
-        })
-    }
-
     /// When each candidate was last marked as shown.
     pub fn shown(&self) -> Result<HashMap<ItemId, Timestamp>> {
         let sql = "SELECT item, max(shown_at) FROM shown GROUP BY item";
-        Ok(self.rows(sql, [], |row| Ok((ItemId(row.get(0)?), instant(row, 1)?)))?.into_iter().collect())
+        Ok(self
+            .rows(sql, [], |row| Ok((ItemId(row.get()?), row.time()?)))?
+            .into_iter()
+            .collect())
     }
 }

@@ -16,7 +16,10 @@ pub fn harmless(text: &str) -> String {
 }
 
 pub fn one_line(text: &str) -> String {
-    harmless(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    harmless(text)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// One harmless line of at most `columns`, ending in an ellipsis if it was cut.
@@ -31,7 +34,11 @@ pub fn clipped(text: &str, columns: usize) -> String {
         used <= columns
     };
     let start: String = line.graphemes(true).take_while(fits).collect();
-    if columns == 0 { start } else { format!("{}…", start.trim_end()) }
+    if columns == 0 {
+        start
+    } else {
+        format!("{}…", start.trim_end())
+    }
 }
 
 /// "1 note", "2 notes", "3 memories".
@@ -54,9 +61,15 @@ mod tests {
 
     #[test]
     fn a_clipped_line_fits_and_holds_no_controls() {
-        crate::testing::check(("[a-z会🙂 \n\x1b\x07]{0,60}", 0..40usize), |(text, columns)| {
-            let line = clipped(&text, columns);
-            assert!(line.width() <= columns && !line.contains(char::is_control), "{line:?}");
-        });
+        crate::testing::check(
+            ("[a-z会🙂 \n\x1b\x07]{0,60}", 0..40usize),
+            |(text, columns)| {
+                let line = clipped(&text, columns);
+                assert!(
+                    line.width() <= columns && !line.contains(char::is_control),
+                    "{line:?}"
+                );
+            },
+        );
     }
 }

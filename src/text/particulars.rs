@@ -16,16 +16,26 @@ pub struct Figures {
 }
 
 pub fn figures(a: &str, b: &str) -> Figures {
-    let (a, b) = (quantities(a), quantities(b));
-    let is_in = |quantity: &Quantity, others: &[Quantity]| others.iter().any(|other| quantity.equals(other));
-    let own = [(&a, &b), (&b, &a)].map(|(ours, theirs)| ours.iter().any(|quantity| !is_in(quantity, theirs)));
-    Figures { shared: a.iter().any(|quantity| is_in(quantity, &b)), own }
+    let a = quantities(a);
+    let b = quantities(b);
+    let is_in = |quantity: &Quantity, others: &[Quantity]| {
+        others.iter().any(|other| quantity.equals(other))
+    };
+    let own = [(&a, &b), (&b, &a)]
+        .map(|(ours, theirs)| ours.iter().any(|quantity| !is_in(quantity, theirs)));
+    Figures {
+        shared: a.iter().any(|quantity| is_in(quantity, &b)),
+        own,
+    }
 }
 
 fn calendar_words(text: &str) -> BTreeSet<String> {
     let day = |word: String| {
         let word = word.trim_end_matches('s');
-        CALENDAR.split_whitespace().find(|name| word.len() >= 3 && name.starts_with(word)).map(String::from)
+        CALENDAR
+            .split_whitespace()
+            .find(|name| word.len() >= 3 && name.starts_with(word))
+            .map(String::from)
     };
     words(text).filter_map(day).collect()
 }
@@ -33,15 +43,19 @@ fn calendar_words(text: &str) -> BTreeSet<String> {
 /// Whether `text` has a capitalised word that `other` lacks in any case, even as an abbreviation.
 fn has_own_name(text: &str, other: &str) -> bool {
     let other: Vec<_> = words(other).collect();
-    super::phrasing::names(text).into_iter().flat_map(words).any(|name| {
-        let start: String = name.chars().take(3).collect();
-        !is_stop_word(&name) && !other.iter().any(|word| word.starts_with(&start))
-    })
+    super::phrasing::names(text)
+        .into_iter()
+        .flat_map(words)
+        .any(|name| {
+            let start: String = name.chars().take(3).collect();
+            !is_stop_word(&name) && !other.iter().any(|word| word.starts_with(&start))
+        })
 }
 
 /// Whether each statement has a figure, a day or a name where the other has a different one.
 pub fn differ_in_particulars(a: &str, b: &str) -> bool {
-    let (days, other_days) = (calendar_words(a), calendar_words(b));
+    let days = calendar_words(a);
+    let other_days = calendar_words(b);
     figures(a, b).own == [true; 2]
         || (!days.is_subset(&other_days) && !other_days.is_subset(&days))
         || (has_own_name(a, b) && has_own_name(b, a))

@@ -9,14 +9,25 @@ pub fn passages(text: &str) -> Vec<&str> {
     if text.len() <= LONGEST {
         return vec![text];
     }
-    let ends: Vec<_> = sentences(text).into_iter().map(|sentence| sentence.end).collect();
-    let (mut passages, mut start) = (Vec::new(), 0);
+    let ends: Vec<_> = sentences(text)
+        .into_iter()
+        .map(|sentence| sentence.end)
+        .collect();
+    let mut passages = Vec::new();
+    let mut start = 0;
     while text.len() - start > LONGEST {
         let limit = text.floor_char_boundary(start + LONGEST);
-        let sentence_end = ends[..ends.partition_point(|&end| end <= limit)].last().copied();
-        let word_end = text[start..limit].rfind(char::is_whitespace).map(|offset| start + offset);
-        let end =
-            [sentence_end, word_end].into_iter().flatten().find(|&end| end > start + LONGEST / 3).unwrap_or(limit);
+        let sentence_end = ends[..ends.partition_point(|&end| end <= limit)]
+            .last()
+            .copied();
+        let word_end = text[start..limit]
+            .rfind(char::is_whitespace)
+            .map(|offset| start + offset);
+        let end = [sentence_end, word_end]
+            .into_iter()
+            .flatten()
+            .find(|&end| end > start + LONGEST / 3)
+            .unwrap_or(limit);
         passages.push(&text[start..end]);
         start = end;
     }

@@ -8,7 +8,8 @@ use super::words::{is_stop_word, words};
 
 /// Compiles one of our own patterns, ignoring ASCII case. `\b` is made ASCII-only, which compiles and runs faster.
 pub(super) fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?i){}", source.replace(r"\b", r"(?-u:\b)"))).expect("a built-in pattern is valid")
+    Regex::new(&format!("(?i){}", source.replace(r"\b", r"(?-u:\b)")))
+        .expect("a built-in pattern is valid")
 }
 
 static LEAD_IN: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,7 +30,9 @@ static TAIL: LazyLock<Regex> = LazyLock::new(|| {
 /// The clause without its lead-in ("oh and by the way,") and its trailing filler or punctuation.
 pub fn trimmed(clause: &str) -> &str {
     let clause = clause.trim();
-    let start = LEAD_IN.captures(clause).map_or(0, |lead| lead.name("rest").map_or(lead[0].len(), |rest| rest.start()));
+    let start = LEAD_IN.captures(clause).map_or(0, |lead| {
+        lead.name("rest").map_or(lead[0].len(), |rest| rest.start())
+    });
     let rest = &clause[start..];
     rest[..TAIL.find(rest).map_or(rest.len(), |tail| tail.start())].trim()
 }
@@ -37,16 +40,22 @@ pub fn trimmed(clause: &str) -> &str {
 /// Whether the clause leans on something said before it: "she runs payroll", "that's our usual supplier".
 pub fn leans_back(clause: &str) -> bool {
     const POINTERS: &[&str] = &[
-        "he", "he's", "hes", "his", "she", "she's", "shes", "her", "they", "they're", "they've", "their", "it", "it's",
-        "its", "that", "that's", "thats", "those", "these", "which", "who", "who's", "both",
+        "he", "he's", "hes", "his", "she", "she's", "shes", "her", "they", "they're", "they've",
+        "their", "it", "it's", "its", "that", "that's", "thats", "those", "these", "which", "who",
+        "who's", "both",
     ];
-    words(trimmed(clause)).next().is_some_and(|word| POINTERS.contains(&word.as_str()))
+    words(trimmed(clause))
+        .next()
+        .is_some_and(|word| POINTERS.contains(&word.as_str()))
 }
 
 /// Whether a pronoun early in the clause may refer to the sentence before: "I just love that genre".
 pub fn may_lean_back(clause: &str) -> bool {
     const POINTERS: [&str; 7] = ["that", "those", "his", "her", "their", "them", "it"];
-    leans_back(clause) || words(clause).take(6).any(|word| POINTERS.contains(&word.as_str()))
+    leans_back(clause)
+        || words(clause)
+            .take(6)
+            .any(|word| POINTERS.contains(&word.as_str()))
 }
 
 /// Whether a statement says that it is about the repository at hand, or that it holds in all of them.
@@ -58,7 +67,10 @@ pub fn says_project(text: &str) -> Option<bool> {
             r"everywhere|in general|as a general|company-wide|org-wide)\b"
         ))
     });
-    REACH.captures_iter(text).map(|found| found.name("here").is_some()).min()
+    REACH
+        .captures_iter(text)
+        .map(|found| found.name("here").is_some())
+        .min()
 }
 
 /// Whether a clause says in so many words that it is meant to last. `before` is the clause before it.
@@ -87,24 +99,37 @@ pub fn is_status_line(text: &str) -> bool {
 /// The sentence in which an assistant proposes something, or else its last.
 pub fn proposal_in(reply: &str) -> Option<&str> {
     static CUE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"\b(?:suggest|recommend|propose|how about|what about|could|should|shall|option|i['’]d|want me to)\b")
+        pattern(
+            r"\b(?:suggest|recommend|propose|how about|what about|could|should|shall|option|i['’]d|want me to)\b",
+        )
     });
-    let sentences: Vec<_> = super::clauses::sentences(reply).into_iter().map(|sentence| &reply[sentence]).collect();
-    let mut telling =
-        sentences.into_iter().filter(|sentence| super::words::terms(sentence).len() >= 3 && sentence.len() < 300);
-    telling.clone().find(|sentence| CUE.is_match(sentence)).or(telling.next_back())
+    let sentences: Vec<_> = super::clauses::sentences(reply)
+        .into_iter()
+        .map(|sentence| &reply[sentence])
+        .collect();
+    let mut telling = sentences
+        .into_iter()
+        .filter(|sentence| super::words::terms(sentence).len() >= 3 && sentence.len() < 300);
+    telling
+        .clone()
+        .find(|sentence| CUE.is_match(sentence))
+        .or(telling.next_back())
 }
 
 /// Whether a statement only agrees to something that it does not name: "let's do it that way from now on".
 pub fn only_agrees(text: &str) -> bool {
     const EMPTY: &str = "yes yeah yep ok okay sure good great idea plan sounds agreed let's lets we'll do go going way now \
         always forward make keep stick use adopt standard default rule approach like every time here out all future on";
-    let telling =
-        words(text).filter(|word| !is_stop_word(word) && !EMPTY.split_whitespace().any(|empty| empty == word));
+    let telling = words(text)
+        .filter(|word| !is_stop_word(word) && !EMPTY.split_whitespace().any(|empty| empty == word));
     telling.count() <= 1
         && words(text).any(|word| matches!(word.as_str(), "that" | "that's" | "it" | "this"))
-        && words(text)
-            .any(|word| matches!(word.as_str(), "let's" | "lets" | "we'll" | "do" | "go" | "make" | "adopt" | "stick"))
+        && words(text).any(|word| {
+            matches!(
+                word.as_str(),
+                "let's" | "lets" | "we'll" | "do" | "go" | "make" | "adopt" | "stick"
+            )
+        })
 }
 
 /// Capitalised words inside a sentence, which are likely to be names.
@@ -116,14 +141,16 @@ pub fn names(text: &str) -> Vec<&str> {
             && word.starts_with(char::is_uppercase)
             && word.contains(char::is_lowercase)
             && !is_stop_word(&word.to_lowercase().replace('’', "'"))
-            && !CALENDAR
-                .split_whitespace()
-                .any(|day| word.starts_with(day) && word.len() <= day.len() + 1 || day.starts_with(*word))
+            && !CALENDAR.split_whitespace().any(|day| {
+                word.starts_with(day) && word.len() <= day.len() + 1 || day.starts_with(*word)
+            })
     };
     let sentences = super::clauses::sentences(text).into_iter();
     let inner = sentences.flat_map(|sentence| text[sentence].split_whitespace().skip(1));
     let bare = inner.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-    bare.map(|word| word.trim_end_matches("'s").trim_end_matches("’s")).filter(is_name).collect()
+    bare.map(|word| word.trim_end_matches("'s").trim_end_matches("’s"))
+        .filter(is_name)
+        .collect()
 }
 
 #[cfg(test)]
@@ -133,8 +160,14 @@ mod tests {
     #[test]
     fn lead_ins_and_fillers_go_and_meaning_stays() {
         for (clause, expected) in [
-            ("oh and by the way, we ship on Tuesdays btw,", "we ship on Tuesdays"),
-            ("Speaking of trains, I love sleeper cars!", "I love sleeper cars"),
+            (
+                "oh and by the way, we ship on Tuesdays btw,",
+                "we ship on Tuesdays",
+            ),
+            (
+                "Speaking of trains, I love sleeper cars!",
+                "I love sleeper cars",
+            ),
             ("no, the retainer is £900.", "the retainer is £900"),
             ("no new clients until May", "no new clients until May"),
             ("so we bill monthly", "we bill monthly"),
@@ -147,6 +180,9 @@ mod tests {
 
     #[test]
     fn names_exclude_sentence_starts_and_dates() {
-        assert_eq!(names("Met Ines at The Corvid's stall on Monday. Then I'm off in Sept"), ["Ines", "Corvid"]);
+        assert_eq!(
+            names("Met Ines at The Corvid's stall on Monday. Then I'm off in Sept"),
+            ["Ines", "Corvid"]
+        );
     }
 }

@@ -9,8 +9,10 @@ use crate::terminal::Terminal;
 
 fn morning() -> Home {
     let home = Home::new();
-    home.at("2027-03-01").json(&["remember", "the team standup is at half past nine"]);
-    home.at("2027-03-09").json(&["note", "Signed the lease for the new studio"]);
+    home.at("2027-03-01")
+        .json(&["remember", "the team standup is at half past nine"]);
+    home.at("2027-03-09")
+        .json(&["note", "Signed the lease for the new studio"]);
     home.json(&["remember", "Return the projector on March 12"]);
     home.chat(&[
         "< Shall I book it for after the standup?",
@@ -28,12 +30,21 @@ fn morning() -> Home {
 fn every_screen_fits_80_by_24() {
     let home = morning();
     let mut terminal = Terminal::open(&home, &[]);
-    assert_snapshot!("review", terminal.snapshot(&["- the team standup", "Will do"]));
+    assert_snapshot!(
+        "review",
+        terminal.snapshot(&["- the team standup", "Will do"])
+    );
     assert_snapshot!("help", terminal.press("?").snapshot(&["Keys"]));
     assert_snapshot!("form", terminal.press("?e").snapshot(&["then accept"]));
     terminal.press("\x03").shows("a accept");
-    assert_snapshot!("memories", terminal.press("2").snapshot(&["3 items: active", "weight"]));
-    assert_snapshot!("journal", terminal.press("3").snapshot(&["Ending soon", "weight"]));
+    assert_snapshot!(
+        "memories",
+        terminal.press("2").snapshot(&["3 items: active", "weight"])
+    );
+    assert_snapshot!(
+        "journal",
+        terminal.press("3").snapshot(&["Ending soon", "weight"])
+    );
     assert_snapshot!("jobs", terminal.press("4").snapshot(&["took"]));
     assert_snapshot!("log", terminal.press("5").snapshot(&["disputed"]));
     terminal.press("1").resize(150, 20);
@@ -47,7 +58,8 @@ fn every_screen_fits_80_by_24() {
 #[test]
 fn a_whole_review_takes_a_few_keys() {
     let home = morning();
-    let (queue, mut terminal) = (home.queue(), Terminal::open(&home, &[]));
+    let queue = home.queue();
+    let mut terminal = Terminal::open(&home, &[]);
     terminal.shows("4 to review");
     terminal.press("a").shows("accepted. u undoes it");
     terminal.press("b").shows("This one replaces nothing");
@@ -60,9 +72,19 @@ fn a_whole_review_takes_a_few_keys() {
     terminal.press("r").shows("All reviewed");
     terminal.press("q");
     assert!(terminal.child.wait().unwrap().success());
-    let statuses: Vec<_> = queue.as_array().unwrap().iter().map(|item| home.show(item)["status"].clone()).collect();
+    let statuses: Vec<_> = queue
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| home.show(item)["status"].clone())
+        .collect();
     assert_eq!(statuses, ["active", "active", "rejected", "rejected"]);
-    assert!(home.show(&queue[1])["text"].as_str().unwrap().ends_with('!'));
+    assert!(
+        home.show(&queue[1])["text"]
+            .as_str()
+            .unwrap()
+            .ends_with('!')
+    );
     assert_eq!(with(&home.all(), "half past nine")["status"], "superseded");
 }
 
@@ -73,7 +95,9 @@ fn the_days_share_comes_first_and_the_rest_is_a_key_away() {
     let mut terminal = Terminal::open(&home, &[]);
     terminal.shows("2 to review now, of 4 waiting");
     terminal.press("Allll").shows("That is 0 of the 2");
-    terminal.press("hhhhhhhhhh\r").shows("That is today's share. 2 more");
+    terminal
+        .press("hhhhhhhhhh\r")
+        .shows("That is today's share. 2 more");
     terminal.press("m").shows("2 to review ");
 }
 
@@ -95,9 +119,13 @@ fn a_console_and_a_cron_run_work_together_with_and_without_a_daemon() {
 
     drop(daemon);
     terminal.shows("○ no daemon");
-    let (_daemon, mut terminal) = (home.daemon(), terminal);
+    let _daemon = home.daemon();
+    let mut terminal = terminal;
     terminal.press("a").shows("accepted");
-    assert_eq!(texts(&home.json(&["list"])), ["Our bookkeeper is Ines Carvalho"]);
+    assert_eq!(
+        texts(&home.json(&["list"])),
+        ["Our bookkeeper is Ines Carvalho"]
+    );
 }
 
 #[test]
@@ -114,14 +142,24 @@ fn a_conflicting_save_shows_both_texts_and_loses_neither() {
     let history = home.show(&item)["history"].clone();
     assert_eq!(
         texts(&history),
-        ["The spare key is with Odile", "The spare key is in the shed", "The spare key is with Odile next door"]
+        [
+            "The spare key is with Odile",
+            "The spare key is in the shed",
+            "The spare key is with Odile next door"
+        ]
     );
 }
 
 #[test]
 fn memories_are_added_searched_and_filtered_without_counting_as_use() {
     let home = morning();
-    let mut terminal = Terminal::open(&home, &[("EDITOR", "sed -i.old s/Brompton/tandem/"), ("NO_COLOR", "1")]);
+    let mut terminal = Terminal::open(
+        &home,
+        &[
+            ("EDITOR", "sed -i.old s/Brompton/tandem/"),
+            ("NO_COLOR", "1"),
+        ],
+    );
     terminal
         .press("\x1b[200~aaa\x1b[201~2n\x1b[200~My bicycle is a Brompton\r自転車 \x1b[2J\x1b[201~\t\tgear\t\t11\r")
         .shows("from 1 to 10");
@@ -135,10 +173,15 @@ fn memories_are_added_searched_and_filtered_without_counting_as_use() {
     terminal.press("r").shows("restored");
     let parser = terminal.parser.lock();
     assert!((0..24).all(|row| {
-        (0..80).all(|column| parser.screen().cell(row, column).unwrap().fgcolor() == vt100::Color::Default)
+        (0..80).all(|column| {
+            parser.screen().cell(row, column).unwrap().fgcolor() == vt100::Color::Default
+        })
     }));
     let item = home.show(&with(&home.all(), "tandem\n自転車"));
-    assert_eq!([&item["tags"], &item["importance"], &item["uses"]["times"]], [&json!(["gear"]), &json!(1), &json!(0)]);
+    assert_eq!(
+        [&item["tags"], &item["importance"], &item["uses"]["times"]],
+        [&json!(["gear"]), &json!(1), &json!(0)]
+    );
     assert_eq!(count(&home.queue()), 4);
 }
 
@@ -151,7 +194,9 @@ fn the_mouse_reaches_jobs_notes_and_the_log() {
     terminal.press("d").shows("Dry run: nothing has changed");
     terminal.shows("Wren");
     assert_eq!(count(&home.queue()), 4);
-    terminal.press("\rr").shows("✓ reflect: read 1 message, 1 proposed");
+    terminal
+        .press("\rr")
+        .shows("✓ reflect: read 1 message, 1 proposed");
     terminal.press("\x1b[<0;5;4Mp").shows("promote is paused");
     terminal.press("3").shows("Signed the lease");
     terminal.press("GP").shows("promoted");

@@ -16,14 +16,22 @@ struct Line(BufReader<UnixStream>);
 impl Line {
     fn open(socket: &Path) -> Option<Self> {
         let mut stream = BufReader::new(UnixStream::connect(socket).ok()?);
-        stream.read_line(&mut String::new()).ok().map(|_| Self(stream))
+        stream
+            .read_line(&mut String::new())
+            .ok()
+            .map(|_| Self(stream))
     }
 
     /// `None` once the daemon is dead.
     fn ask(&mut self, name: &str, fields: Value) -> Option<Value> {
-        let envelope = json!({"id": fastrand::u64(..).to_string(), "retry": false, "request": {name: fields}});
+        let envelope =
+            json!({"id": fastrand::u64(..).to_string(), "retry": false, "request": {name: fields}});
         writeln!(self.0.get_mut(), "{envelope}").ok()?;
-        let mut frames = self.0.by_ref().lines().map_while(|line| serde_json::from_str::<Value>(&line.ok()?).ok());
+        let mut frames = self
+            .0
+            .by_ref()
+            .lines()
+            .map_while(|line| serde_json::from_str::<Value>(&line.ok()?).ok());
         let done = frames.find_map(|frame| frame.get("Done").cloned())?;
         assert!(done["Err"].is_null(), "{name}: {done}");
         Some(done["Ok"][name].clone())
@@ -31,7 +39,10 @@ impl Line {
 
     /// A project of its own keeps it from being merged with another.
     fn note(&mut self, name: &str) -> Option<Value> {
-        self.ask("Remember", json!({"text": name, "layer": "note", "project": name}))
+        self.ask(
+            "Remember",
+            json!({"text": name, "layer": "note", "project": name}),
+        )
     }
 }
 
@@ -44,7 +55,9 @@ struct Acknowledged {
 
 fn work(socket: &Path, round: usize, worker: usize) -> Acknowledged {
     let mut done = Acknowledged::default();
-    let Some(mut line) = Line::open(socket) else { return done };
+    let Some(mut line) = Line::open(socket) else {
+        return done;
+    };
     let mut step = |name: String| -> Option<()> {
         match worker {
             0 | 1 => {
@@ -57,9 +70,17 @@ fn work(socket: &Path, round: usize, worker: usize) -> Acknowledged {
                 let message = json!({"conversation": name, "id": name, "role": "user", "text": text, "project": name});
                 line.ask("Ingest", json!({"messages": [message]}))?;
                 done.messages.push(name);
-                let reports =
-                    line.ask("RunJobs", json!({"names": ["reflect", "promote", "expire"], "dry_run": false}))?;
-                assert!(reports.as_array()?.iter().all(|report| report["error"].is_null()), "{reports}");
+                let reports = line.ask(
+                    "RunJobs",
+                    json!({"names": ["reflect", "promote", "expire"], "dry_run": false}),
+                )?;
+                assert!(
+                    reports
+                        .as_array()?
+                        .iter()
+                        .all(|report| report["error"].is_null()),
+                    "{reports}"
+                );
             }
             _ if round % 4 == 3 => {
                 let doomed = line.note(&name)?;
@@ -82,14 +103,20 @@ fn no_kill_loses_an_acknowledged_write_or_leaves_half_a_job() {
     let mut random = fastrand::Rng::with_seed(11);
     // A new home now and then keeps a purge short enough for the kills to fall on all of its steps.
     for first in (0..rounds).step_by(ROUNDS_A_HOME) {
-        let (home, mut acknowledged) = (Home::new(), Vec::new());
+        let home = Home::new();
+        let mut acknowledged = Vec::new();
         home.write("home/jobs/reflect.toml", "quiet_minutes = 0");
         home.write("home/jobs/backup.toml", "copies = 1");
         for round in first..rounds.min(first + ROUNDS_A_HOME) {
-            let (daemon, socket) = (home.daemon(), &home.path("home/dormouse.sock"));
+            let daemon = home.daemon();
+            let socket = &home.path("home/dormouse.sock");
             std::thread::scope(|scope| {
-                let workers: Vec<_> = (0..4).map(|worker| scope.spawn(move || work(socket, round, worker))).collect();
-                std::thread::sleep(Duration::from_millis(random.u64(0..if round % 4 == 3 { 1800 } else { 900 })));
+                let workers: Vec<_> = (0..4)
+                    .map(|worker| scope.spawn(move || work(socket, round, worker)))
+                    .collect();
+                std::thread::sleep(Duration::from_millis(
+                    random.u64(0..if round % 4 == 3 { 1800 } else { 900 }),
+                ));
                 drop(daemon);
                 acknowledged.extend(workers.into_iter().map(|worker| worker.join().unwrap()));
             });
@@ -99,33 +126,68 @@ fn no_kill_loses_an_acknowledged_write_or_leaves_half_a_job() {
 }
 
 fn check(home: &Home, acknowledged: &[Acknowledged]) {
-    let (items, messages) = (home.night(), home.json(&["status"])["messages"].as_u64().unwrap());
+    let items = home.night();
+    let messages = home.json(&["status"])["messages"].as_u64().unwrap();
     let items = items.as_array().unwrap();
-    let projects: HashSet<_> = items.iter().map(|item| item["project"].as_str().unwrap()).collect();
-    assert!(projects.len() == items.len() && items.iter().all(|item| item["sources"].as_array().unwrap().len() == 1));
-    for Acknowledged { notes, messages, purged } in acknowledged {
+    let projects: HashSet<_> = items
+        .iter()
+        .map(|item| item["project"].as_str().unwrap())
+        .collect();
+    assert!(
+        projects.len() == items.len()
+            && items
+                .iter()
+                .all(|item| item["sources"].as_array().unwrap().len() == 1)
+    );
+    for Acknowledged {
+        notes,
+        messages,
+        purged,
+    } in acknowledged
+    {
         assert!(
-            notes.iter().chain(messages).all(|name| projects.contains(name.as_str())),
+            notes
+                .iter()
+                .chain(messages)
+                .all(|name| projects.contains(name.as_str())),
             "lost among {notes:?} {messages:?}"
         );
-        assert!(purged.iter().all(|name| crate::support::files_with(&home.path("home"), name).is_empty()));
+        assert!(
+            purged
+                .iter()
+                .all(|name| crate::support::files_with(&home.path("home"), name).is_empty())
+        );
     }
-    assert_eq!(items.iter().filter(|item| item["layer"] == "long_term").count() as u64, messages);
+    assert_eq!(
+        items
+            .iter()
+            .filter(|item| item["layer"] == "long_term")
+            .count() as u64,
+        messages
+    );
     // The doctor is right to name a backup that the last kill cut short, until the next one.
-    let findings: Vec<Value> = serde_json::from_slice(&home.attempt(&["doctor", "--json"]).stdout).unwrap();
+    let findings: Vec<Value> =
+        serde_json::from_slice(&home.attempt(&["doctor", "--json"]).stdout).unwrap();
     for fault in findings.iter().filter(|finding| finding["ok"] == false) {
         println!("{fault}");
         assert!(
-            fault["found"].as_str().is_some_and(|found| found.starts_with("backup") && found.contains("interrupted"))
+            fault["found"]
+                .as_str()
+                .is_some_and(|found| found.starts_with("backup") && found.contains("interrupted"))
         );
     }
     home.json(&["run", "backup"]);
     home.json(&["doctor"]);
 
     let store = duckdb::Connection::open(home.path("home/dormouse.duckdb")).unwrap();
-    let number = |sql: &str| store.query_row(sql, [], |row| row.get::<_, u64>(0)).unwrap();
+    let number = |sql: &str| {
+        store
+            .query_row(sql, [], |row| row.get::<_, u64>(0))
+            .unwrap()
+    };
     assert_eq!(
-        ["count(*)", "count(DISTINCT message)"].map(|what| number(&format!("SELECT {what} FROM reflected"))),
+        ["count(*)", "count(DISTINCT message)"]
+            .map(|what| number(&format!("SELECT {what} FROM reflected"))),
         [messages; 2]
     );
     let unlike_their_log = "SELECT count(*) FROM operations WHERE action = 'reflect'

@@ -13,29 +13,52 @@ fn a_correction_waits_for_review_and_is_then_recalled() {
         json!({"conversation": "c", "id": "m3", "role": "user", "text": "We use pnpm, not npm"}),
         json!({"conversation": "c", "id": "m4", "role": "user", "text": "thanks!"}),
     ];
-    home.json(&["ingest", &home.write("chat.jsonl", lines.map(|line| format!("{line}\n")).concat())]);
+    home.json(&[
+        "ingest",
+        &home.write("chat.jsonl", lines.map(|line| format!("{line}\n")).concat()),
+    ]);
     let items = home.night();
     assert_eq!(texts(&items), ["We use pnpm, not npm"]);
     let item = &items[0];
-    assert_eq!([&item["status"], &item["scope"], &item["kind"]], ["pending", "personal", "correction"]);
-    assert_eq!([&item["sources"][0]["message"], &item["context"][0]["message"]], ["m3", "m2"]);
+    assert_eq!(
+        [&item["status"], &item["scope"], &item["kind"]],
+        ["pending", "personal", "correction"]
+    );
+    assert_eq!(
+        [
+            &item["sources"][0]["message"],
+            &item["context"][0]["message"]
+        ],
+        ["m3", "m2"]
+    );
     assert_eq!(home.json(&["recall", "pnpm"]), json!([]));
     assert_eq!(home.json(&["recall", "--all", "pnpm"]), json!([]));
 
     home.json(&["review", "accept", id(item)]);
-    assert_eq!(texts(&home.json(&["recall", "which package manager?"])), ["We use pnpm, not npm"]);
-    assert_eq!(home.json(&["recall", "what is the capital of Peru?"]), json!([]));
+    assert_eq!(
+        texts(&home.json(&["recall", "which package manager?"])),
+        ["We use pnpm, not npm"]
+    );
+    assert_eq!(
+        home.json(&["recall", "what is the capital of Peru?"]),
+        json!([])
+    );
     assert_eq!(home.json(&["learnings"])[0]["corrected"]["message"], "m2");
 }
 
 #[test]
 fn what_was_rejected_or_forgotten_stays_gone() {
     let home = Home::new();
-    let said = ["Remember that my locker is number 41", "My daughter Wren is allergic to peanuts"];
+    let said = [
+        "Remember that my locker is number 41",
+        "My daughter Wren is allergic to peanuts",
+    ];
     let file = home.chat(&said);
     let items = home.night();
-    let (locker, allergy) = (with(&items, "locker"), with(&items, "Wren"));
-    home.at("2027-03-11").json(&["review", "reject", id(&allergy)]);
+    let locker = with(&items, "locker");
+    let allergy = with(&items, "Wren");
+    home.at("2027-03-11")
+        .json(&["review", "reject", id(&allergy)]);
     home.json(&["review", "accept", id(&locker)]);
     home.json(&["forget", id(&locker)]);
 
@@ -47,7 +70,8 @@ fn what_was_rejected_or_forgotten_stays_gone() {
     assert_eq!(home.queue(), json!([]));
     assert_eq!(home.show(&locker)["status"], "forgotten");
 
-    home.at("2027-03-13").chat(&["Remember that my daughter Wren is allergic to peanuts"]);
+    home.at("2027-03-13")
+        .chat(&["Remember that my daughter Wren is allergic to peanuts"]);
     home.night();
     assert_eq!(id(&home.queue()[0]), id(&allergy));
 }
@@ -56,13 +80,19 @@ fn what_was_rejected_or_forgotten_stays_gone() {
 fn a_second_night_changes_nothing_and_a_dry_run_foretells_the_first() {
     let home = Home::new();
     for day in ["2027-03-08", "2027-03-09", "2027-03-10"] {
-        home.at(day).chat(&["I went for a swim at the lido this morning", "Our bookkeeper is Ines Carvalho"]);
+        home.at(day).chat(&[
+            "I went for a swim at the lido this morning",
+            "Our bookkeeper is Ines Carvalho",
+        ]);
     }
     let foretold = home.json(&["run", "--dry-run"]);
     assert_eq!((home.all(), home.json(&["log"])), (json!([]), json!([])));
     let done = home.json(&["run"]);
     assert_eq!(count(&done[1]["changes"]), 1);
-    assert!((0..5).all(|job| foretold[job]["changes"] == done[job]["changes"]), "{foretold}\n{done}");
+    assert!(
+        (0..5).all(|job| foretold[job]["changes"] == done[job]["changes"]),
+        "{foretold}\n{done}"
+    );
 
     let before = (home.all(), home.json(&["log"]));
     assert_eq!(home.at("2027-03-11").text(&["run", "--quiet"]), "");
@@ -82,8 +112,14 @@ fn a_note_is_proposed_after_three_days_and_not_after_ten_times_in_one() {
     home.night();
     let queue = home.queue();
     assert_eq!(texts(&queue), ["Ines prefers invoices as PDF"]);
-    assert_eq!((count(&queue[0]["sources"]), &queue[0]["proposal"]["reason"]), (3, &json!("said on 3 days")));
-    assert_eq!(home.json(&["review", "accept", "--all"])[0]["layer"], "long_term");
+    assert_eq!(
+        (count(&queue[0]["sources"]), &queue[0]["proposal"]["reason"]),
+        (3, &json!("said on 3 days"))
+    );
+    assert_eq!(
+        home.json(&["review", "accept", "--all"])[0]["layer"],
+        "long_term"
+    );
 }
 
 #[test]
@@ -105,7 +141,13 @@ fn notes_prove_themselves_by_use_or_by_a_name_and_a_no_is_final() {
     assert_eq!(with(&queue, "Tamsin")["reason"], "Tamsin came up on 4 days");
     home.json(&["review", "reject", "--all"]);
     home.night();
-    assert_eq!((home.queue(), count(&home.json(&["list", "--layer", "note"]))), (json!([]), 5));
+    assert_eq!(
+        (
+            home.queue(),
+            count(&home.json(&["list", "--layer", "note"]))
+        ),
+        (json!([]), 5)
+    );
 }
 
 #[test]
@@ -114,14 +156,29 @@ fn a_dated_item_is_hidden_at_once_and_archived_that_night() {
     home.chat(&["Follow up with the printer on March 20th"]);
     home.night();
     let printer = home.json(&["review", "accept", "--all"])[0].clone();
-    assert_eq!(home.json(&["remember", "No new clients until May"])["expires_at"], "2027-05-01T00:00:00Z");
-    assert_eq!(home.json(&["remember", "Wren's birthday is March 22"])["expires_at"], json!(null));
+    assert_eq!(
+        home.json(&["remember", "No new clients until May"])["expires_at"],
+        "2027-05-01T00:00:00Z"
+    );
+    assert_eq!(
+        home.json(&["remember", "Wren's birthday is March 22"])["expires_at"],
+        json!(null)
+    );
     home.json(&["remember", "The ferry pass runs out on March 15", "--pin"]);
 
-    assert_eq!(id(&home.at("2027-03-20T23:00:00Z").json(&["recall", "printer"])[0]), id(&printer));
-    assert_eq!(home.at("2027-03-21T00:30:00Z").json(&["recall", "printer"]), json!([]));
+    assert_eq!(
+        id(&home.at("2027-03-20T23:00:00Z").json(&["recall", "printer"])[0]),
+        id(&printer)
+    );
+    assert_eq!(
+        home.at("2027-03-21T00:30:00Z").json(&["recall", "printer"]),
+        json!([])
+    );
     assert_eq!(count(&home.json(&["list"])), 3);
-    assert_eq!(texts(&home.json(&["run", "expire"])[0]["changes"]), [&printer["text"]]);
+    assert_eq!(
+        texts(&home.json(&["run", "expire"])[0]["changes"]),
+        [&printer["text"]]
+    );
     let archived = home.show(&printer);
     assert_eq!(
         [&archived["status"], &archived["cause"], &archived["reason"]],
@@ -133,13 +190,23 @@ fn a_dated_item_is_hidden_at_once_and_archived_that_night() {
 fn tomorrow_counts_from_when_it_was_said_in_the_users_zone() {
     let mut home = Home::new();
     home.zone = "Pacific/Auckland";
-    home.at("2027-03-10T20:00:00Z").chat(&["Remember that I have the dentist tomorrow"]);
+    home.at("2027-03-10T20:00:00Z")
+        .chat(&["Remember that I have the dentist tomorrow"]);
     let item = home.at("2027-06-01").night()[0].clone();
     assert_eq!(
         [&item["text"], &item["expires_at"]],
-        ["I have the dentist tomorrow (2027-03-12)", "2027-03-12T11:00:00Z"]
+        [
+            "I have the dentist tomorrow (2027-03-12)",
+            "2027-03-12T11:00:00Z"
+        ]
     );
-    assert_eq!((home.queue(), home.json(&["recall", "--archived", "dentist"])), (json!([]), json!([])));
+    assert_eq!(
+        (
+            home.queue(),
+            home.json(&["recall", "--archived", "dentist"])
+        ),
+        (json!([]), json!([]))
+    );
 }
 
 fn home_after_400_unused_days() -> Home {
@@ -152,7 +219,11 @@ fn home_after_400_unused_days() -> Home {
     ] {
         home.json(&["remember", text]);
     }
-    home.json(&["remember", "The allotment committee is chaired by Odile", "--pin"]);
+    home.json(&[
+        "remember",
+        "The allotment committee is chaired by Odile",
+        "--pin",
+    ]);
     home.at("2028-04-13").json(&["run"]);
     home
 }
@@ -160,26 +231,51 @@ fn home_after_400_unused_days() -> Home {
 #[test]
 fn unused_memories_go_behind_one_digest_and_come_back() {
     let home = home_after_400_unused_days();
-    let (active, digest) = (home.json(&["list"]), home.json(&["list", "--kind", "digest"])[0].clone());
-    assert_eq!((count(&active), count(&digest["folds"]), &with(&active, "Odile")["version"]), (2, 3, &json!(1)));
-    assert_eq!(texts(&home.json(&["recall", "passport"])), ["My passport is Irish"]);
+    let active = home.json(&["list"]);
+    let digest = home.json(&["list", "--kind", "digest"])[0].clone();
+    assert_eq!(
+        (
+            count(&active),
+            count(&digest["folds"]),
+            &with(&active, "Odile")["version"]
+        ),
+        (2, 3, &json!(1))
+    );
+    assert_eq!(
+        texts(&home.json(&["recall", "passport"])),
+        ["My passport is Irish"]
+    );
 
     home.json(&["undo"]);
     assert_eq!((count(&home.json(&["list"])), count(&home.all())), (5, 5));
     home.json(&["run", "compress"]);
     let digest = home.json(&["list", "--kind", "digest"])[0].clone();
-    home.json(&["forget", id(&with(&home.json(&["list", "--status", "archived"]), "clay"))]);
-    assert!(!home.show(&digest)["text"].as_str().unwrap().contains("clay"));
+    home.json(&[
+        "forget",
+        id(&with(&home.json(&["list", "--status", "archived"]), "clay")),
+    ]);
+    assert!(
+        !home.show(&digest)["text"]
+            .as_str()
+            .unwrap()
+            .contains("clay")
+    );
     assert_eq!(count(&home.json(&["restore", id(&digest)])), 2);
     home.night();
-    assert_eq!((count(&home.json(&["list"])), &home.show(&digest)["status"]), (4, &json!("archived")));
+    assert_eq!(
+        (count(&home.json(&["list"])), &home.show(&digest)["status"]),
+        (4, &json!("archived"))
+    );
 }
 
 #[test]
 fn two_hundred_idle_nights_add_no_items() {
     let home = home_after_400_unused_days();
     let before = home.all();
-    for day in jiff::civil::date(2028, 4, 14).series(jiff::Span::new().days(1)).take(200) {
+    for day in jiff::civil::date(2028, 4, 14)
+        .series(jiff::Span::new().days(1))
+        .take(200)
+    {
         home.at(&day.to_string()).text(&["run", "--quiet"]);
     }
     assert_eq!(home.all(), before);
@@ -198,8 +294,14 @@ fn a_failed_job_is_recorded_changes_nothing_and_stops_no_other() {
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("reflect failed: cannot download"));
     let jobs = home.json(&["jobs"]);
-    assert_eq!((&jobs[0]["failing"], &jobs[4]["failing"], home.all()), (&json!(true), &json!(false), json!([])));
-    assert!(home.failure(1, &["status", "--check"]).contains("reflect is failing"));
+    assert_eq!(
+        (&jobs[0]["failing"], &jobs[4]["failing"], home.all()),
+        (&json!(true), &json!(false), json!([]))
+    );
+    assert!(
+        home.failure(1, &["status", "--check"])
+            .contains("reflect is failing")
+    );
     assert_eq!(count(&home.night()), 1);
     home.json(&["status", "--check"]);
 }
@@ -207,7 +309,11 @@ fn a_failed_job_is_recorded_changes_nothing_and_stops_no_other() {
 #[test]
 fn the_demo_shows_every_job_at_work() {
     let outcome = Home::new().json(&["demo"]);
-    let reports = outcome["nights"].as_array().unwrap().iter().flat_map(|night| night.as_array().unwrap());
+    let reports = outcome["nights"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|night| night.as_array().unwrap());
     let changes: Vec<_> = reports
         .flat_map(|report| {
             report["changes"]
@@ -217,10 +323,20 @@ fn the_demo_shows_every_job_at_work() {
                 .map(move |change| format!("{} {}", report["job"], change["what"]))
         })
         .collect();
-    for expected in
-        [r#""reflect" "disputed""#, r#""promote" "proposed""#, r#""expire" "archived""#, r#""compress" "digest""#]
-    {
-        assert!(changes.iter().any(|change| change == expected), "{expected} in {changes:?}");
+    for expected in [
+        r#""reflect" "disputed""#,
+        r#""promote" "proposed""#,
+        r#""expire" "archived""#,
+        r#""compress" "digest""#,
+    ] {
+        assert!(
+            changes.iter().any(|change| change == expected),
+            "{expected} in {changes:?}"
+        );
     }
-    assert!(!["tr0mbone", "purple", "double"].iter().any(|junk| outcome.to_string().contains(junk)));
+    assert!(
+        !["tr0mbone", "purple", "double"]
+            .iter()
+            .any(|junk| outcome.to_string().contains(junk))
+    );
 }

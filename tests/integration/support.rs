@@ -25,7 +25,12 @@ pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
 }
 
 pub fn texts(items: &Value) -> Vec<&str> {
-    items.as_array().unwrap().iter().map(|item| item["text"].as_str().unwrap()).collect()
+    items
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item["text"].as_str().unwrap())
+        .collect()
 }
 
 pub fn id(item: &Value) -> &str {
@@ -39,30 +44,79 @@ pub fn count(list: &Value) -> usize {
 /// The one item whose text has these words.
 #[track_caller]
 pub fn with(items: &Value, words: &str) -> Value {
-    let found: Vec<_> =
-        items.as_array().unwrap().iter().filter(|item| item["text"].as_str().unwrap().contains(words)).collect();
-    assert_eq!(found.len(), 1, "items with {words:?} among {:?}", texts(items));
+    let found: Vec<_> = items
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|item| item["text"].as_str().unwrap().contains(words))
+        .collect();
+    assert_eq!(
+        found.len(),
+        1,
+        "items with {words:?} among {:?}",
+        texts(items)
+    );
     found[0].clone()
 }
 
 /// The names of the files below a folder whose bytes hold these words.
 pub fn files_with(folder: &Path, words: &str) -> Vec<String> {
     let pattern = regex::bytes::Regex::new(&format!("(?i){}", regex::escape(words))).unwrap();
-    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    let files = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
     let files = files.filter(|file| {
-        file.file_type().is_file() && std::fs::read(file.path()).is_ok_and(|bytes| pattern.is_match(&bytes))
+        file.file_type().is_file()
+            && std::fs::read(file.path()).is_ok_and(|bytes| pattern.is_match(&bytes))
     });
-    files.map(|file| file.file_name().to_string_lossy().into_owned()).collect()
+    files
+        .map(|file| file.file_name().to_string_lossy().into_owned())
+        .collect()
+}
+
+pub fn rows_with(store: &Path, words: &str) -> usize {
+    let store = duckdb::Connection::open(store).unwrap();
+    let mut tables = store
+        .prepare("SELECT table_name FROM duckdb_tables()")
+        .unwrap();
+    let tables = tables
+        .query_map([], |row| row.get::<_, String>(0))
+        .unwrap()
+        .flatten();
+    let count = |table| {
+        let sql = format!(
+            "SELECT count(*) FROM {table} AS one WHERE contains(lower(one::TEXT), lower(?))"
+        );
+        store
+            .query_row(&sql, [words], |row| row.get::<_, usize>(0))
+            .unwrap()
+    };
+    tables.collect::<Vec<_>>().into_iter().map(count).sum()
+}
+
+pub fn sorted_texts(items: &Value) -> Vec<String> {
+    let mut sorted: Vec<_> = texts(items).into_iter().map(String::from).collect();
+    sorted.sort();
+    sorted
 }
 
 impl Home {
     pub fn new() -> Self {
-        Self { scratch: tempfile::tempdir().unwrap(), now: RefCell::new("2027-03-10T09:00:00Z".into()), zone: "UTC" }
+        Self {
+            scratch: tempfile::tempdir().unwrap(),
+            now: RefCell::new("2027-03-10T09:00:00Z".into()),
+            zone: "UTC",
+        }
     }
 
     /// Sets the clock to an instant, or to nine in the morning of a day.
     pub fn at(&self, time: &str) -> &Self {
-        *self.now.borrow_mut() = if time.contains('T') { time.into() } else { format!("{time}T09:00:00Z") };
+        *self.now.borrow_mut() = if time.contains('T') {
+            time.into()
+        } else {
+            format!("{time}T09:00:00Z")
+        };
         self
     }
 
@@ -90,7 +144,11 @@ impl Home {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
-        command.args(arguments).envs(self.environment()).current_dir(self.scratch.path()).stdin(Stdio::null());
+        command
+            .args(arguments)
+            .envs(self.environment())
+            .current_dir(self.scratch.path())
+            .stdin(Stdio::null());
         command
     }
 
@@ -101,7 +159,11 @@ impl Home {
     #[track_caller]
     pub fn text(&self, arguments: &[&str]) -> String {
         let output = self.attempt(arguments);
-        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -138,18 +200,101 @@ impl Home {
     }
 
     pub fn chat_in(&self, project: Option<&str>, lines: &[&str]) -> String {
-        let (now, number) = (self.now.borrow().clone(), self.scratch.path().read_dir().unwrap().count());
+        let now = self.now.borrow().clone();
+        let number = self.scratch.path().read_dir().unwrap().count();
         let line = |(place, line): (usize, &&str)| {
-            let (role, text) = line.strip_prefix("< ").map_or(("user", *line), |text| ("assistant", text));
-            let (conversation, id) = (format!("c{number}"), format!("m{number}-{place}"));
+            let (role, text) = line
+                .strip_prefix("< ")
+                .map_or(("user", *line), |text| ("assistant", text));
+            let conversation = format!("c{number}");
+            let id = format!("m{number}-{place}");
             format!(
                 "{}\n",
                 json!({ "conversation": conversation, "id": id, "role": role, "at": now, "text": text, "project": project })
             )
         };
-        let file = self.write(&format!("chat-{number}.jsonl"), lines.iter().enumerate().map(line).collect::<String>());
+        let file = self.write(
+            &format!("chat-{number}.jsonl"),
+            lines.iter().enumerate().map(line).collect::<String>(),
+        );
         self.json(&["ingest", &file]);
         file
+    }
+
+    /// What a hook is answered with in a folder: at the start of a conversation, or with a prompt.
+    pub fn hook(&self, folder: &str, prompt: Option<&str>) -> String {
+        let input = self.write(
+            "hook.json",
+            json!({"session_id": "s", "cwd": self.path(folder), "prompt": prompt}).to_string(),
+        );
+        let mut command = self.command(&["hook", "--agent", "claude-code"]);
+        let output = command
+            .stdin(std::fs::File::open(input).unwrap())
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Takes in a Claude Code transcript of one message that was typed in a folder.
+    pub fn typed_in(&self, folder: &str, text: &str) -> Value {
+        let record = json!({
+            "type": "user", "sessionId": folder, "uuid": text, "cwd": self.path(folder),
+            "timestamp": *self.now.borrow(), "message": {"role": "user", "content": text},
+        });
+        self.json(&["ingest", &self.write("typed.jsonl", record.to_string())])
+    }
+
+    #[track_caller]
+    pub fn git(&self, arguments: &str) {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=Kim", "-c", "user.email=kim@example.org"])
+            .args(arguments.split(' '));
+        let output = git
+            .current_dir(self.path(""))
+            .output()
+            .expect("git is installed");
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+    }
+
+    /// Makes a repository with a first commit of its own.
+    pub fn repository(&self, folder: &str, remote: Option<&str>) {
+        self.git(&format!("init {folder}"));
+        self.git(&format!("-C {folder} commit --allow-empty -m {folder}"));
+        if let Some(remote) = remote {
+            self.git(&format!("-C {folder} remote add origin {remote}"));
+        }
+    }
+
+    /// Exports everything, and returns the file.
+    pub fn export(&self, name: &str) -> String {
+        self.json(&["export", name]);
+        self.path(name).to_str().unwrap().into()
+    }
+
+    /// The files of the home that hold these words: in their bytes, or in the rows of a store, which
+    /// compression can hide from a search of the bytes. No process may have the store open.
+    pub fn files_holding(&self, words: &str) -> Vec<String> {
+        let mut names = files_with(&self.path("home"), words);
+        for file in walkdir::WalkDir::new(self.path("home"))
+            .into_iter()
+            .flatten()
+        {
+            if file.path().extension().is_some_and(|end| end == "duckdb")
+                && rows_with(file.path(), words) > 0
+            {
+                names.push(file.file_name().to_string_lossy().into_owned());
+            }
+        }
+        names
     }
 
     /// Runs the night, and returns every item.
@@ -159,8 +304,15 @@ impl Home {
     }
 
     pub fn daemon(&self) -> Running {
-        let daemon = Running(self.command(&["daemon"]).stderr(Stdio::null()).spawn().unwrap());
-        wait_until("the daemon serves", || self.json(&["status"])["daemon"] == true);
+        let daemon = Running(
+            self.command(&["daemon"])
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        );
+        wait_until("the daemon serves", || {
+            self.json(&["status"])["daemon"] == true
+        });
         daemon
     }
 }
@@ -169,7 +321,11 @@ impl Home {
 pub struct Running(pub Child);
 
 pub fn signal(process: u32, signal: rustix::process::Signal) {
-    rustix::process::kill_process(rustix::process::Pid::from_raw(process as i32).unwrap(), signal).unwrap();
+    rustix::process::kill_process(
+        rustix::process::Pid::from_raw(process as i32).unwrap(),
+        signal,
+    )
+    .unwrap();
 }
 
 impl Drop for Running {

@@ -27,23 +27,35 @@ impl Terminal {
     }
 
     pub fn showing(home: &Home, variables: &[(&str, &str)], words: &str) -> Self {
-        let pair = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
+        let pair = portable_pty::native_pty_system()
+            .openpty(PtySize::default())
+            .unwrap();
         let mut command = CommandBuilder::new(BINARY);
-        ["NO_COLOR", "VISUAL"].into_iter().for_each(|name| command.env_remove(name));
-        home.environment().into_iter().for_each(|(name, value)| command.env(name, value));
-        variables.iter().for_each(|(name, value)| command.env(name, value));
-        let (child, parser) = (
-            pair.slave.spawn_command(command).unwrap(),
-            Arc::new(Mutex::new(vt100::Parser::new(size(24), size(80), 0))),
-        );
-        let (mut output, screen) = (pair.master.try_clone_reader().unwrap(), parser.clone());
+        ["NO_COLOR", "VISUAL"]
+            .into_iter()
+            .for_each(|name| command.env_remove(name));
+        home.environment()
+            .into_iter()
+            .for_each(|(name, value)| command.env(name, value));
+        variables
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
+        let child = pair.slave.spawn_command(command).unwrap();
+        let parser = Arc::new(Mutex::new(vt100::Parser::new(size(24), size(80), 0)));
+        let mut output = pair.master.try_clone_reader().unwrap();
+        let screen = parser.clone();
         std::thread::spawn(move || {
             let mut bytes = [0; 1 << 16];
             while let Ok(count @ 1..) = output.read(&mut bytes) {
                 screen.lock().process(&bytes[..count]);
             }
         });
-        let terminal = Self { child, parser, keyboard: pair.master.take_writer().unwrap(), master: pair.master };
+        let terminal = Self {
+            child,
+            parser,
+            keyboard: pair.master.take_writer().unwrap(),
+            master: pair.master,
+        };
         terminal.shows(words);
         terminal
     }
@@ -54,20 +66,37 @@ impl Terminal {
     }
 
     pub fn resize(&self, cols: u16, rows: u16) {
-        self.parser.lock().screen_mut().set_size(size(rows), size(cols));
-        self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        self.parser
+            .lock()
+            .screen_mut()
+            .set_size(size(rows), size(cols));
+        self.master
+            .resize(PtySize {
+                rows,
+                cols,
+                ..PtySize::default()
+            })
+            .unwrap();
     }
 
     pub fn screen(&self) -> String {
         let parser = self.parser.lock();
-        parser.screen().rows(0, parser.screen().size().1.get()).map(|row| format!("{row} \n")).collect()
+        parser
+            .screen()
+            .rows(0, parser.screen().size().1.get())
+            .map(|row| format!("{row} \n"))
+            .collect()
     }
 
     #[track_caller]
     pub fn shows(&self, words: &str) {
         let deadline = Instant::now() + Duration::from_secs(40);
         while !self.screen().contains(words) {
-            assert!(Instant::now() < deadline, "{words:?} never appeared on:\n{}", self.screen());
+            assert!(
+                Instant::now() < deadline,
+                "{words:?} never appeared on:\n{}",
+                self.screen()
+            );
             std::thread::sleep(Duration::from_millis(10));
         }
     }
@@ -82,9 +111,13 @@ impl Terminal {
             std::thread::sleep(Duration::from_millis(100));
         }
         let varying = regex::Regex::new(r"\d\d:\d\d|\d+%|\d+\.\d s").unwrap();
-        let masked =
-            varying.replace_all(&screen, |found: &regex::Captures| found[0].replace(|c: char| c.is_ascii_digit(), "#"));
-        masked.lines().map(|line| format!("{}\n", line.trim_end())).collect()
+        let masked = varying.replace_all(&screen, |found: &regex::Captures| {
+            found[0].replace(|c: char| c.is_ascii_digit(), "#")
+        });
+        masked
+            .lines()
+            .map(|line| format!("{}\n", line.trim_end()))
+            .collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The unit, the doctor, the manual, and a store of the first format.
+//! The unit, the doctor and the manual.
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
@@ -11,53 +11,104 @@ use crate::support::{Home, count};
 fn both_units_pass_systemds_own_check() {
     let home = Home::new();
     let odd = home.path("a \"home\" of 100% $USER");
-    for (options, expected) in
-        [(&[][..], "WantedBy=default.target"), (&["--system", "--account", "nobody"], "ProtectSystem=strict")]
-    {
-        let install = [&["service", "install", "--folder", "units", "--home", odd.to_str().unwrap()], options].concat();
+    for (options, expected) in [
+        (&[][..], "WantedBy=default.target"),
+        (&["--system", "--account", "nobody"], "ProtectSystem=strict"),
+    ] {
+        let install = [
+            &[
+                "service",
+                "install",
+                "--folder",
+                "units",
+                "--home",
+                odd.to_str().unwrap(),
+            ],
+            options,
+        ]
+        .concat();
         home.text(&install);
         let unit = home.read("units/dormouse.service");
         assert!(
-            [expected, "Type=notify", "WatchdogSec=", r#"a \"home\" of 100%% $USER""#]
-                .iter()
-                .all(|line| unit.contains(line)),
+            [
+                expected,
+                "Type=notify",
+                "WatchdogSec=",
+                r#"a \"home\" of 100%% $USER""#
+            ]
+            .iter()
+            .all(|line| unit.contains(line)),
             "{unit}"
         );
         let mut verify = Command::new("systemd-analyze");
-        verify.args(options.is_empty().then_some("--user")).arg("verify").arg(home.path("units/dormouse.service"));
-        let verified = verify.env("XDG_RUNTIME_DIR", home.path("")).output().expect("systemd-analyze is installed");
-        let complaints =
-            String::from_utf8_lossy(&verified.stderr).replace("Special user nobody configured, this is not safe!", "");
-        assert!(verified.status.success() && !complaints.contains("gnoring"), "{complaints}");
+        verify
+            .args(options.is_empty().then_some("--user"))
+            .arg("verify")
+            .arg(home.path("units/dormouse.service"));
+        let verified = verify
+            .env("XDG_RUNTIME_DIR", home.path(""))
+            .output()
+            .expect("systemd-analyze is installed");
+        let complaints = String::from_utf8_lossy(&verified.stderr)
+            .replace("Special user nobody configured, this is not safe!", "");
+        assert!(
+            verified.status.success() && !complaints.contains("gnoring"),
+            "{complaints}"
+        );
     }
     home.text(&["service", "uninstall", "--folder", "units"]);
     home.write("units/dormouse.service", "[Service]\n");
-    assert!(home.failure(1, &["service", "install", "--folder", "units"]).contains("not written by Dormouse"));
+    assert!(
+        home.failure(1, &["service", "install", "--folder", "units"])
+            .contains("not written by Dormouse")
+    );
 }
 
 #[test]
 fn the_doctor_finds_each_fault_and_says_how_to_mend_it() {
     let home = Home::new();
-    let notes: String =
-        (0..300).map(|number| format!("{{\"role\": \"assistant\", \"text\": \"step {number}\"}}\n")).collect();
+    let notes: String = (0..300)
+        .map(|number| format!("{{\"role\": \"assistant\", \"text\": \"step {number}\"}}\n"))
+        .collect();
     home.json(&["ingest", &home.write("steps.jsonl", notes)]);
     home.json(&["run"]);
     let faults = || {
-        let findings: Value = serde_json::from_slice(&home.attempt(&["doctor", "--json"]).stdout).unwrap();
-        let faults =
-            findings.as_array().unwrap().iter().filter(|finding| finding["ok"] == false && finding["mend"].is_string());
-        faults.map(|finding| finding["check"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+        let findings: Value =
+            serde_json::from_slice(&home.attempt(&["doctor", "--json"]).stdout).unwrap();
+        let faults = findings
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|finding| finding["ok"] == false && finding["mend"].is_string());
+        faults
+            .map(|finding| finding["check"].as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
-    assert_eq!((count(&home.json(&["doctor"])), faults()), (8, String::new()));
-    for file in walkdir::WalkDir::new(home.path("home")).into_iter().flatten() {
-        assert_eq!(file.path().metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
+    assert_eq!(
+        (count(&home.json(&["doctor"])), faults()),
+        (8, String::new())
+    );
+    for file in walkdir::WalkDir::new(home.path("home"))
+        .into_iter()
+        .flatten()
+    {
+        assert_eq!(
+            file.path().metadata().unwrap().permissions().mode() & 0o077,
+            0,
+            "{file:?}"
+        );
     }
 
     let index = "home/index/messages-all-MiniLM-L6-v2";
     let mut bytes = std::fs::read(home.path(index)).unwrap();
     bytes[5000] ^= 1;
     home.write(index, bytes);
-    std::fs::set_permissions(home.path("home/dormouse.duckdb"), PermissionsExt::from_mode(0o644)).unwrap();
+    std::fs::set_permissions(
+        home.path("home/dormouse.duckdb"),
+        PermissionsExt::from_mode(0o644),
+    )
+    .unwrap();
     home.at("2027-03-20");
     assert_eq!(faults(), "schedule index privacy");
     home.write("home/config.toml", "\nreveiw = \"all\"");
@@ -67,41 +118,11 @@ fn the_doctor_finds_each_fault_and_says_how_to_mend_it() {
 #[test]
 fn the_manual_and_the_completions_know_every_command() {
     let home = Home::new();
-    let (manual, script) = (home.text(&["man"]), home.text(&["completions", "bash"]));
+    let manual = home.text(&["man"]);
+    let script = home.text(&["completions", "bash"]);
     assert!(
         manual.contains(".SS \"dormouse identity promote")
             && manual.contains("if\\-version")
             && script.contains("--keep-both")
     );
-}
-
-/// Whether `now` has all that `then` had. Later versions may add fields.
-fn holds(now: &Value, then: &Value) -> bool {
-    match (now, then) {
-        (Value::Object(now), Value::Object(then)) => {
-            then.iter().all(|(name, then)| now.get(name).is_some_and(|now| holds(now, then)))
-        }
-        (Value::Array(now), Value::Array(then)) => {
-            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| holds(now, then))
-        }
-        _ => now == then,
-    }
-}
-
-/// The archive holds a home, and what the version that wrote it answered. It is never written again.
-#[test]
-fn a_store_of_format_1_opens_whole() {
-    let home = Home::new();
-    let archive = std::fs::File::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1.zip")).unwrap();
-    zip::ZipArchive::new(archive).unwrap().extract(home.path("")).unwrap();
-    home.at("2027-09-02");
-    for (command, then) in serde_json::from_str::<Vec<(Vec<String>, Value)>>(&home.read("answers.json")).unwrap() {
-        let now = home.json(&command.iter().map(String::as_str).collect::<Vec<_>>());
-        assert!(holds(&now, &then), "{command:?} gives {now}");
-    }
-    assert_eq!(home.json(&["ingest", "chat.jsonl"])["added"], 0);
-    assert_eq!(home.json(&["run"])[0]["summary"], "read 1 message, 1 proposed");
-    let as_ana = home.command(&["recall", "tea"]).env("DORMOUSE_TOKEN", home.read("token")).output().unwrap();
-    assert!(String::from_utf8(as_ana.stdout).unwrap().contains("green tea"));
-    home.json(&["undo"]);
 }

@@ -14,8 +14,9 @@ use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, BorderType, Padding, Paragraph};
 
-use super::app::{App, Mode, Preview, Tab};
+use super::app::{App, Mode, Preview};
 use super::rows::Content;
+use crate::console::tabs::Tab;
 
 const ACCENT: Color = Color::Cyan;
 /// From this width, the list and its details stand side by side.
@@ -25,8 +26,12 @@ fn pane<'a>(title: impl Into<Line<'a>>) -> Block<'a> {
     let mut title = title.into();
     title.spans.insert(0, " ".into());
     title.push_span(" ");
-    let block = Block::bordered().border_type(BorderType::Rounded).border_style(Style::new().dim());
-    block.title(title.not_dim().bold()).padding(Padding::horizontal(1))
+    let block = Block::bordered()
+        .border_type(BorderType::Rounded)
+        .border_style(Style::new().dim());
+    block
+        .title(title.not_dim().bold())
+        .padding(Padding::horizontal(1))
 }
 
 /// Draws as many of the lines as fit, and keeps `scroll` within them.
@@ -34,10 +39,20 @@ fn scrolled(frame: &mut Frame, area: Rect, block: Block, lines: Vec<Line>, scrol
     let height = usize::from(block.inner(area).height);
     *scroll = (*scroll).min(lines.len().saturating_sub(height));
     let below = lines.len().saturating_sub(*scroll + height);
-    let block =
-        if below > 0 { block.title_bottom(Line::from(format!(" ↓ {below} more ")).right_aligned()) } else { block };
+    let block = if below > 0 {
+        block.title_bottom(Line::from(format!(" ↓ {below} more ")).right_aligned())
+    } else {
+        block
+    };
     frame.render_widget(
-        Paragraph::new(lines.into_iter().skip(*scroll).take(height).collect::<Vec<_>>()).block(block),
+        Paragraph::new(
+            lines
+                .into_iter()
+                .skip(*scroll)
+                .take(height)
+                .collect::<Vec<_>>(),
+        )
+        .block(block),
         area,
     );
 }
@@ -83,29 +98,59 @@ pub fn draw(frame: &mut Frame, app: &mut App) {
 
 fn preview(frame: &mut Frame, area: Rect, app: &mut App) {
     app.areas.preview = area;
-    let Some(row) = app.rows().selected() else { return };
+    let Some(row) = app.rows().selected() else {
+        return;
+    };
     let width = usize::from(area.width.saturating_sub(4));
     let changes = match &app.preview {
-        Some(Preview::Changes(operation, changes)) if row.operation() == Some(*operation) => changes.as_slice(),
+        Some(Preview::Changes(operation, changes)) if row.operation() == Some(*operation) => {
+            changes.as_slice()
+        }
         _ => &[],
     };
     let (title, lines) = match &row.content {
         Content::Item(selected, _) => {
-            let detail = app
-                .preview
-                .as_ref()
-                .and_then(|preview| if let Preview::Item(detail) = preview { Some(&**detail) } else { None });
-            item::details(selected, detail.filter(|detail| detail.item.id == selected.id), app, width)
+            let detail = app.preview.as_ref().and_then(|preview| {
+                if let Preview::Item(detail) = preview {
+                    Some(&**detail)
+                } else {
+                    None
+                }
+            });
+            item::details(
+                selected,
+                detail.filter(|detail| detail.item.id == selected.id),
+                app,
+                width,
+            )
         }
         Content::Job(status) => (status.name.clone(), job::details(status, app, width)),
-        Content::Run(run) => {
-            (format!("{} run", run.job), [text::wrapped(&run.result(), width), job::changes(changes, width)].concat())
-        }
-        Content::Operation(operation) => (format!("Operation {}", operation.id), job::changes(changes, width)),
+        Content::Run(run) => (
+            format!("{} run", run.job),
+            [
+                text::wrapped(&run.result(), width),
+                job::changes(changes, width),
+            ]
+            .concat(),
+        ),
+        Content::Operation(operation) => (
+            format!("Operation {}", operation.id),
+            job::changes(changes, width),
+        ),
         Content::Heading(_) => return,
     };
     // A pop-up has the scroll position while it is open.
     let has_scroll = matches!(app.mode, Mode::Browse | Mode::Search | Mode::Zoom);
     let mut top = 0;
-    scrolled(frame, area, pane(title), lines, if has_scroll { &mut app.scroll } else { &mut top });
+    scrolled(
+        frame,
+        area,
+        pane(title),
+        lines,
+        if has_scroll {
+            &mut app.scroll
+        } else {
+            &mut top
+        },
+    );
 }

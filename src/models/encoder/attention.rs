@@ -20,7 +20,8 @@ pub struct Distances {
 impl Distances {
     /// `projected` has a row of queries, keys and values for each distance from `-REACH` to `REACH`.
     pub fn new(projected: &[f32], width: usize) -> Self {
-        let (mut keys, mut queries) = (vec![0.0; width * DISTANCES], vec![0.0; width * DISTANCES]);
+        let mut keys = vec![0.0; width * DISTANCES];
+        let mut queries = vec![0.0; width * DISTANCES];
         for (distance, row) in projected.chunks_exact(3 * width).enumerate() {
             for dimension in 0..width {
                 queries[dimension * DISTANCES + distance] = row[dimension];
@@ -53,39 +54,81 @@ impl SimdOp for Attend<'_> {
 
     #[inline(always)]
     fn eval<I: Isa>(self, isa: I) {
-        let Self { projected, width, heads, distances, scratch: Scores { queries, scores, by_distance }, output } =
-            self;
-        let (stride, depth) = (3 * width, width / heads);
+        let Self {
+            projected,
+            width,
+            heads,
+            distances,
+            scratch:
+                Scores {
+                    queries,
+                    scores,
+                    by_distance,
+                },
+            output,
+        } = self;
+        let stride = 3 * width;
+        let depth = width / heads;
         let tokens = projected.len() / stride;
         let padded = tokens.next_multiple_of(BLOCK);
         queries.resize(depth * padded, 0.0);
         scores.resize(tokens * padded, 0.0);
         for start in (0..width).step_by(depth) {
-            let [query, key, value] = [0, 1, 2].map(|part| (&projected[part * width + start..], stride));
+            let [query, key, value] =
+                [0, 1, 2].map(|part| (&projected[part * width + start..], stride));
             for (token, row) in query.0.chunks(stride).enumerate() {
                 for (column, &element) in queries.chunks_exact_mut(padded).zip(&row[..depth]) {
                     column[token] = element;
                 }
             }
-            multiply(isa, by_rows(key), (queries, padded), (scores, padded), [tokens, depth, padded]);
+            multiply(
+                isa,
+                by_rows(key),
+                (queries, padded),
+                (scores, padded),
+                [tokens, depth, padded],
+            );
             if let Some(distances) = distances {
                 let span = (2 * tokens - 1).next_multiple_of(BLOCK);
                 let first = start * DISTANCES + REACH + 1 - tokens;
                 by_distance.resize(tokens * span, 0.0);
                 let shape = [tokens, depth, span];
-                multiply(isa, by_rows(query), (&distances.keys[first..], DISTANCES), (by_distance, span), shape);
+                multiply(
+                    isa,
+                    by_rows(query),
+                    (&distances.keys[first..], DISTANCES),
+                    (by_distance, span),
+                    shape,
+                );
                 for token in 0..tokens {
                     let added = &by_distance[token * span + tokens - 1 - token..][..tokens];
-                    scores.chunks_exact_mut(padded).zip(added).for_each(|(row, added)| row[token] += added);
+                    scores
+                        .chunks_exact_mut(padded)
+                        .zip(added)
+                        .for_each(|(row, added)| row[token] += added);
                 }
-                multiply(isa, by_rows(key), (&distances.queries[first..], DISTANCES), (by_distance, span), shape);
+                multiply(
+                    isa,
+                    by_rows(key),
+                    (&distances.queries[first..], DISTANCES),
+                    (by_distance, span),
+                    shape,
+                );
                 for (token, row) in scores.chunks_exact_mut(padded).enumerate() {
                     let added = &by_distance[token * span + tokens - 1 - token..][..tokens];
-                    row.iter_mut().zip(added).for_each(|(score, added)| *score += added);
+                    row.iter_mut()
+                        .zip(added)
+                        .for_each(|(score, added)| *score += added);
                 }
             }
             softmax_columns(isa, scores, padded, tokens);
-            multiply(isa, (scores, [1, padded]), value, (&mut output[start..], width), [tokens, tokens, depth]);
+            multiply(
+                isa,
+                (scores, [1, padded]),
+                value,
+                (&mut output[start..], width),
+                [tokens, tokens, depth],
+            );
         }
     }
 }
@@ -99,7 +142,8 @@ fn by_rows((matrix, stride): (&[f32], usize)) -> (&[f32], [usize; 2]) {
 fn softmax_columns<I: Isa>(isa: I, scores: &mut [f32], stride: usize, columns: usize) {
     let ops = isa.f32();
     for column in (0..columns).step_by(ops.len()) {
-        let (mut highest, mut sum) = (ops.splat(f32::MIN), ops.zero());
+        let mut highest = ops.splat(f32::MIN);
+        let mut sum = ops.zero();
         for row in scores.chunks_exact(stride) {
             highest = ops.max(highest, ops.load(&row[column..]));
         }
@@ -136,12 +180,22 @@ fn multiply<I: Isa>(
             let mut sums = [[ops.zero(); 2]; TILE];
             for inner in 0..depth {
                 // SAFETY: the assertions above cover the last element that is read of each matrix.
-                let pair = unsafe { right.get_unchecked(inner * right_stride + column..).get_unchecked(..2 * lanes) };
-                let (low, high) = (ops.load(pair), ops.load(&pair[lanes..]));
+                let pair = unsafe {
+                    right
+                        .get_unchecked(inner * right_stride + column..)
+                        .get_unchecked(..2 * lanes)
+                };
+                let low = ops.load(pair);
+                let high = ops.load(&pair[lanes..]);
                 for (sum, row) in sums.iter_mut().zip(tile) {
                     // SAFETY: as above.
-                    let factor = ops.splat(unsafe { *left.get_unchecked(row * row_stride + inner * inner_stride) });
-                    *sum = [ops.mul_add(factor, low, sum[0]), ops.mul_add(factor, high, sum[1])];
+                    let factor = ops.splat(unsafe {
+                        *left.get_unchecked(row * row_stride + inner * inner_stride)
+                    });
+                    *sum = [
+                        ops.mul_add(factor, low, sum[0]),
+                        ops.mul_add(factor, high, sum[1]),
+                    ];
                 }
             }
             for (sum, row) in sums.into_iter().zip(tile) {

@@ -45,10 +45,20 @@ impl InplaceOp1 for Step<'_> {
     }
 
     fn cpu_fwd(&self, storage: &mut CpuStorage, _: &Layout) -> candle_core::Result<()> {
-        let CpuStorage::F32(hidden) = storage else { candle_core::bail!("hidden states must be f32") };
+        let CpuStorage::F32(hidden) = storage else {
+            candle_core::bail!("hidden states must be f32")
+        };
         let layer = self.layer;
-        let (width, precision) = (layer.mix_norm.bias.len(), layer.mix.precision());
-        let Scratch { projected, attended, input, expanded, products, scores } = &mut *self.scratch.borrow_mut();
+        let width = layer.mix_norm.bias.len();
+        let precision = layer.mix.precision();
+        let Scratch {
+            projected,
+            attended,
+            input,
+            expanded,
+            products,
+            scores,
+        } = &mut *self.scratch.borrow_mut();
 
         input.fill(hidden, width, precision);
         layer.project.apply(input, products, Then::Store(projected));
@@ -65,11 +75,19 @@ impl InplaceOp1 for Step<'_> {
             attend.dispatch();
         }
         input.fill(attended, width, precision);
-        layer.mix.apply(input, products, Then::AddAndNorm(hidden, &layer.mix_norm));
+        layer
+            .mix
+            .apply(input, products, Then::AddAndNorm(hidden, &layer.mix_norm));
 
         input.fill(hidden, width, precision);
-        layer.expand.apply(input, products, Then::Activate(expanded));
-        layer.shrink.apply(expanded, products, Then::AddAndNorm(hidden, &layer.shrink_norm));
+        layer
+            .expand
+            .apply(input, products, Then::Activate(expanded));
+        layer.shrink.apply(
+            expanded,
+            products,
+            Then::AddAndNorm(hidden, &layer.shrink_norm),
+        );
         Ok(())
     }
 }

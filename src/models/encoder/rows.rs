@@ -58,15 +58,20 @@ impl Input {
 #[inline(always)]
 fn extremes<I: Isa>(isa: I, row: &[f32]) -> (f32, f32) {
     let ops = isa.f32();
-    let (mut low, mut high) = (ops.zero(), ops.zero());
+    let mut low = ops.zero();
+    let mut high = ops.zero();
     for pair in row.chunks_exact(2 * ops.len()) {
-        let (first, second) = (ops.load(pair), ops.load(&pair[ops.len()..]));
-        (low, high) = (ops.min(low, ops.min(first, second)), ops.max(high, ops.max(first, second)));
+        let first = ops.load(pair);
+        let second = ops.load(&pair[ops.len()..]);
+        low = ops.min(low, ops.min(first, second));
+        high = ops.max(high, ops.max(first, second));
     }
     // Floats of one sign order as their bits do, and integers reduce in a few steps where floats go one by one.
-    let (mut lowest, mut highest) = (0, 0);
+    let mut lowest = 0;
+    let mut highest = 0;
     for (low, high) in low.to_array().as_ref().iter().zip(high.to_array().as_ref()) {
-        (lowest, highest) = (lowest.max(low.abs().to_bits()), highest.max(high.abs().to_bits()));
+        lowest = lowest.max(low.abs().to_bits());
+        highest = highest.max(high.abs().to_bits());
     }
     (-f32::from_bits(lowest), f32::from_bits(highest))
 }
@@ -76,7 +81,8 @@ fn extremes<I: Isa>(isa: I, row: &[f32]) -> (f32, f32) {
 pub fn quantize(row: &[f32], step: f32, zero: u8, bytes: &mut [u8]) {
     // Adding this leaves the rounded integer in the lowest bits, which vectorises where a cast does not.
     const ROUNDER: f32 = 12_582_912.0;
-    let (inverse, offset) = (step.recip(), ROUNDER + f32::from(zero));
+    let inverse = step.recip();
+    let offset = ROUNDER + f32::from(zero);
     for (byte, value) in bytes.iter_mut().zip(row) {
         *byte = (value * inverse + offset).to_bits() as u8;
     }
@@ -99,11 +105,15 @@ pub fn gelu<I: Isa>(isa: I, row: &mut [f32]) {
     for values in row.chunks_exact_mut(ops.len()) {
         let value = ops.load(values);
         let near = ops.min(ops.max(value, ops.splat(-4.0)), ops.splat(4.0));
-        let (square, mut sum) = (ops.mul(near, near), ops.splat(POLYNOMIAL[0]));
+        let square = ops.mul(near, near);
+        let mut sum = ops.splat(POLYNOMIAL[0]);
         for &coefficient in &POLYNOMIAL[1..] {
             sum = ops.mul_add(sum, square, ops.splat(coefficient));
         }
-        ops.store(ops.mul(value, ops.mul_add(sum, near, ops.splat(0.5))), values);
+        ops.store(
+            ops.mul(value, ops.mul_add(sum, near, ops.splat(0.5))),
+            values,
+        );
     }
 }
 
@@ -130,13 +140,17 @@ impl Norm {
     #[inline(always)]
     pub fn apply_with<I: Isa>(&self, isa: I, row: &mut [f32]) {
         let ops = isa.f32();
-        let (mut sum, mut squares) = (ops.zero(), ops.zero());
+        let mut sum = ops.zero();
+        let mut squares = ops.zero();
         for values in row.chunks_exact(ops.len()) {
             let value = ops.load(values);
-            (sum, squares) = (ops.add(sum, value), ops.mul_add(value, value, squares));
+            sum = ops.add(sum, value);
+            squares = ops.mul_add(value, value, squares);
         }
         let mean = ops.sum(sum) / row.len() as f32;
-        let scale = ((ops.sum(squares) / row.len() as f32 - mean * mean).max(0.0) + self.epsilon).sqrt().recip();
+        let scale = ((ops.sum(squares) / row.len() as f32 - mean * mean).max(0.0) + self.epsilon)
+            .sqrt()
+            .recip();
         for (value, (weight, bias)) in row.iter_mut().zip(self.weight.iter().zip(&self.bias)) {
             *value = (*value - mean) * scale * weight + bias;
         }

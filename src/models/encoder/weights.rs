@@ -33,12 +33,20 @@ impl Checkpoint {
         let shape = serde_json::from_slice(&std::fs::read(folder.join("config.json"))?)?;
         // SAFETY: files in the model cache are only ever replaced by renaming, never written in place.
         let tensors = unsafe { MmapedSafetensors::new(folder.join("model.safetensors"))? };
-        Ok(Self { tensors, prefix, shape })
+        Ok(Self {
+            tensors,
+            prefix,
+            shape,
+        })
     }
 
     /// A tensor by its full name.
     pub fn floats(&self, name: &str) -> Result<Vec<f32>> {
-        Ok(self.tensors.load(name, &Device::Cpu)?.flatten_all()?.to_vec1()?)
+        Ok(self
+            .tensors
+            .load(name, &Device::Cpu)?
+            .flatten_all()?
+            .to_vec1()?)
     }
 
     fn part(&self, name: &str, part: &str) -> Result<Vec<f32>> {
@@ -47,13 +55,21 @@ impl Checkpoint {
 
     /// An embedding table's bytes. It stays mapped, so only the rows in use take memory.
     pub fn table(&self, name: &str) -> Result<&[u8]> {
-        Ok(self.tensors.get(&format!("{}embeddings.{name}_embeddings.weight", self.prefix))?.data())
+        Ok(self
+            .tensors
+            .get(&format!(
+                "{}embeddings.{name}_embeddings.weight",
+                self.prefix
+            ))?
+            .data())
     }
 
     /// Lets go of the table's rows that have been read. They stay in the system's cache.
     #[cfg(target_os = "linux")]
     pub fn release_rows(&self) {
-        let Ok(table) = self.table("word") else { return };
+        let Ok(table) = self.table("word") else {
+            return;
+        };
         let page = rustix::param::page_size();
         let pages = &table[table.as_ptr().align_offset(page).min(table.len())..];
         // SAFETY: the mapping is of a file and read-only, so what is read from it afterwards is the same.
@@ -68,8 +84,13 @@ impl Checkpoint {
 
     pub fn norm(&self, name: &str) -> Result<Norm> {
         let name = format!("{name}.LayerNorm");
-        let (weight, bias) = (self.part(&name, "weight")?, self.part(&name, "bias")?);
-        Ok(Norm { weight, bias, epsilon: self.shape.layer_norm_eps })
+        let weight = self.part(&name, "weight")?;
+        let bias = self.part(&name, "bias")?;
+        Ok(Norm {
+            weight,
+            bias,
+            epsilon: self.shape.layer_norm_eps,
+        })
     }
 
     /// DeBERTa's embedding of each distance from `-REACH` to `REACH`.
@@ -77,20 +98,39 @@ impl Checkpoint {
         if !self.shape.relative_attention {
             return Ok(None);
         }
-        let (all, width) = (self.part("encoder.rel_embeddings", "weight")?, self.shape.hidden_size);
+        let all = self.part("encoder.rel_embeddings", "weight")?;
+        let width = self.shape.hidden_size;
         let mut near = all[all.len() / 2 - REACH * width..][..(2 * REACH + 1) * width].to_vec();
         let norm = self.norm("encoder")?;
         near.chunks_exact_mut(width).for_each(|row| norm.apply(row));
         Ok(Some(near))
     }
 
-    pub fn layer(&self, number: usize, distances: Option<&[f32]>, precision: Precision) -> Result<Layer> {
+    pub fn layer(
+        &self,
+        number: usize,
+        distances: Option<&[f32]>,
+        precision: Precision,
+    ) -> Result<Layer> {
         let name = |part: &str| format!("encoder.layer.{number}.{part}");
         let linear = |part: &str| -> Result<Linear> {
-            Ok(Linear::new(&self.part(&name(part), "weight")?, self.part(&name(part), "bias")?, precision))
+            Ok(Linear::new(
+                &self.part(&name(part), "weight")?,
+                self.part(&name(part), "bias")?,
+                precision,
+            ))
         };
-        let Shape { hidden_size: width, num_attention_heads: heads, relative_attention, .. } = self.shape;
-        let (suffix, score_terms) = if relative_attention { ("_proj", 3) } else { ("", 1) };
+        let Shape {
+            hidden_size: width,
+            num_attention_heads: heads,
+            relative_attention,
+            ..
+        } = self.shape;
+        let (suffix, score_terms) = if relative_attention {
+            ("_proj", 3)
+        } else {
+            ("", 1)
+        };
         // Folding the scores' scale into the queries saves a pass over every score.
         let scale = ((score_terms * width / heads) as f32).sqrt().recip();
         let joined = |part: &str| -> Result<Vec<f32>> {
@@ -101,11 +141,20 @@ impl Checkpoint {
             all.extend(of("value")?);
             Ok(all)
         };
-        let (weight, bias) = (joined("weight")?, joined("bias")?);
+        let weight = joined("weight")?;
+        let bias = joined("bias")?;
         let distances = distances.map(|embeddings| {
-            let (mut projected, input) = (Vec::new(), Input { floats: embeddings.to_vec(), ..Input::default() });
+            let mut projected = Vec::new();
+            let input = Input {
+                floats: embeddings.to_vec(),
+                ..Input::default()
+            };
             let exact = Linear::new(&weight, bias.clone(), Precision::Float);
-            exact.apply(&input, &mut Products::default(), Then::Store(&mut projected));
+            exact.apply(
+                &input,
+                &mut Products::default(),
+                Then::Store(&mut projected),
+            );
             Distances::new(&projected, width)
         });
         Ok(Layer {

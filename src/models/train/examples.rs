@@ -37,8 +37,12 @@ pub struct Pair {
 }
 
 fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let entries = folder.read_dir().doing(format!("read {}", folder.display()))?;
-    let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let entries = folder
+        .read_dir()
+        .doing(format!("read {}", folder.display()))?;
+    let mut files = entries
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     files.retain(|path| path.extension().is_some_and(|found| found == extension));
     files.sort();
     Ok(files)
@@ -48,10 +52,18 @@ fn read<T>(folder: &Path, parse: impl Fn(&str, bool) -> Option<T>) -> Result<Vec
     let mut examples = Vec::new();
     for path in files(folder, "txt")? {
         let text = std::fs::read_to_string(&path)?;
-        for (number, line) in
-            text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'))
+        for (number, line) in text
+            .lines()
+            .enumerate()
+            .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'))
         {
-            let malformed = || Error::failed(format!("{}:{}: not a valid example", path.display(), number + 1));
+            let malformed = || {
+                Error::failed(format!(
+                    "{}:{}: not a valid example",
+                    path.display(),
+                    number + 1
+                ))
+            };
             examples.push(parse(line, is_held_out(number)).ok_or_else(malformed)?);
         }
     }
@@ -63,9 +75,12 @@ pub fn statements(folder: &Path) -> Result<Vec<Statement>> {
     read(folder, |line, held_out| {
         let reply = line.split_once(" >>> ").map(|(_, reply)| reply);
         let marked = reply.unwrap_or(line).replace("\\n", "\n");
-        let (mut text, mut marks, mut copied) = (String::new(), Vec::new(), 0);
+        let mut text = String::new();
+        let mut marks = Vec::new();
+        let mut copied = 0;
         for found in mark.captures_iter(&marked) {
-            let (whole, (_, [kind, project, words])) = (found.get_match(), found.extract());
+            let whole = found.get_match();
+            let (_, [kind, project, words]) = found.extract();
             text += &marked[std::mem::replace(&mut copied, whole.end())..whole.start()];
             marks.push(Mark {
                 bytes: text.len()..text.len() + words.len(),
@@ -77,20 +92,33 @@ pub fn statements(folder: &Path) -> Result<Vec<Statement>> {
         text += &marked[copied..];
         // In a real chat most messages follow the assistant's, so that alone must not look like a correction.
         let is_reply = reply.is_some() || !crate::text::words::hash(line).is_multiple_of(4);
-        Some(Statement { text, is_reply, keep: !marks.is_empty(), marks: Some(marks), held_out })
+        Some(Statement {
+            text,
+            is_reply,
+            keep: !marks.is_empty(),
+            marks: Some(marks),
+            held_out,
+        })
     })
 }
 
 pub fn pairs(folder: &Path) -> Result<Vec<Pair>> {
     read(folder, |line, held_out| {
-        let [relation, old, new] = line.split(" | ").map(str::trim).collect::<Vec<_>>()[..] else { return None };
+        let [relation, old, new] = line.split(" | ").map(str::trim).collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let relation = match relation {
             "same" => Relation::Same,
             "replaces" => Relation::Replaces,
             "distinct" => Relation::Distinct,
             _ => return None,
         };
-        Some(Pair { relation, old: old.into(), new: new.into(), held_out })
+        Some(Pair {
+            relation,
+            old: old.into(),
+            new: new.into(),
+            held_out,
+        })
     })
 }
 
@@ -102,13 +130,20 @@ pub fn transcripts(folder: &Path) -> Result<Vec<Statement>> {
         text: String,
         keep: Option<bool>,
     }
-    let (files, mut statements) = (files(folder, "jsonl")?, Vec::new());
+    let files = files(folder, "jsonl")?;
+    let mut statements = Vec::new();
     for path in &files {
         let mut is_reply = false;
         for line in serde_json::Deserializer::from_slice(&std::fs::read(path)?).into_iter() {
             let Line { role, text, keep } = line?;
             let held_out = files.last() == Some(path);
-            statements.extend(keep.map(|keep| Statement { text, is_reply, keep, marks: None, held_out }));
+            statements.extend(keep.map(|keep| Statement {
+                text,
+                is_reply,
+                keep,
+                marks: None,
+                held_out,
+            }));
             is_reply = role == "assistant";
         }
     }

@@ -49,14 +49,24 @@ pub struct Hints {
 }
 
 impl Hints {
-    pub fn new<'a>(query: &str, places: impl Iterator<Item = &'a Place>, now: &ZonedDateTime) -> Self {
+    pub fn new<'a>(
+        query: &str,
+        places: impl Iterator<Item = &'a Place>,
+        now: &ZonedDateTime,
+    ) -> Self {
         let mut known = Vec::new();
         for place in places {
-            if !known.iter().rev().take(4).any(|name| *name == place.speaker) {
+            if !known
+                .iter()
+                .rev()
+                .take(4)
+                .any(|name| *name == place.speaker)
+            {
                 known.push(place.speaker);
             }
         }
-        let (known, mut speakers): (HashSet<_>, _) = (known.into_iter().collect(), Vec::new());
+        let known: HashSet<_> = known.into_iter().collect();
+        let mut speakers = Vec::new();
         let mut spoken = |word| {
             let bare = words(word).next().unwrap_or_default();
             let name = Name::of(bare.trim_end_matches("'s"));
@@ -68,15 +78,31 @@ impl Hints {
             }
             word
         };
-        let as_spoken = query.split_whitespace().map(&mut spoken).collect::<Vec<_>>().join(" ");
-        let second = |day: Date| Some(day.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp().as_second());
-        let period = |(first, last)| Some(second(first)?..second(last)? + (1 + TOLD_WITHIN_DAYS) * 86_400);
-        let asks_when =
-            ["when", "how long", "what date", "what day"].iter().any(|start| query.to_lowercase().starts_with(start));
+        let as_spoken = query
+            .split_whitespace()
+            .map(&mut spoken)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let second = |day: Date| {
+            Some(
+                day.to_zoned_datetime(now.time_zone().clone())
+                    .ok()?
+                    .timestamp()
+                    .as_second(),
+            )
+        };
+        let period =
+            |(first, last)| Some(second(first)?..second(last)? + (1 + TOLD_WITHIN_DAYS) * 86_400);
+        let asks_when = ["when", "how long", "what date", "what day"]
+            .iter()
+            .any(|start| query.to_lowercase().starts_with(start));
         Self {
             as_spoken,
             speakers,
-            periods: days_mentioned(query, now).into_iter().filter_map(period).collect(),
+            periods: days_mentioned(query, now)
+                .into_iter()
+                .filter_map(period)
+                .collect(),
             asks_when,
         }
     }
@@ -93,7 +119,9 @@ impl Hints {
 }
 
 fn same_sitting(a: &Place, b: &Place) -> bool {
-    a.conversation == b.conversation && a.person == b.person && (a.at - b.at).abs() < LONGEST_PAUSE_SECONDS
+    a.conversation == b.conversation
+        && a.person == b.person
+        && (a.at - b.at).abs() < LONGEST_PAUSE_SECONDS
 }
 
 pub fn shortlist(
@@ -104,31 +132,54 @@ pub fn shortlist(
     visible: impl Fn(&Place) -> bool,
     count: usize,
 ) -> Vec<Candidate> {
-    let own: Vec<_> =
-        likeness.meaning.iter().zip(&likeness.words).map(|(meaning, words)| meaning.max(0.0) + words).collect();
-    let (mut scores, mut start) = (corpus.words_nearby(terms, 2, |passage| visible(corpus.place(passage))), 0);
-    for end in
-        (1..=own.len()).filter(|&end| end == own.len() || !same_sitting(corpus.place(end - 1), corpus.place(end)))
+    let own: Vec<_> = likeness
+        .meaning
+        .iter()
+        .zip(&likeness.words)
+        .map(|(meaning, words)| meaning.max(0.0) + words)
+        .collect();
+    let mut scores = corpus.words_nearby(terms, 2, |passage| visible(corpus.place(passage)));
+    let mut start = 0;
+    for end in (1..=own.len())
+        .filter(|&end| end == own.len() || !same_sitting(corpus.place(end - 1), corpus.place(end)))
     {
         let sitting = std::mem::replace(&mut start, end)..end;
         let highest = own[sitting.clone()].iter().copied().fold(0.0, f32::max);
         for passage in sitting.clone() {
-            let from = |distance: isize| passage.checked_add_signed(-distance).filter(|other| sitting.contains(other));
-            let shared =
-                NEIGHBOURS.iter().filter_map(|&(distance, share)| Some(share * own[from(distance)?])).sum::<f32>();
-            let asked = from(1).map_or(0.0, |before| ANSWER * own[before] * f32::from(corpus.place(before).asks));
-            let (place, content) = (corpus.place(passage), own[passage] + shared + asked);
-            let whole = content + NEARBY_WORDS * scores[passage] + SITTING * highest + hints.lift(place);
-            scores[passage] = if content >= RELEVANT || hints.is_then(place) { whole } else { f32::NEG_INFINITY };
+            let from = |distance: isize| {
+                passage
+                    .checked_add_signed(-distance)
+                    .filter(|other| sitting.contains(other))
+            };
+            let shared = NEIGHBOURS
+                .iter()
+                .filter_map(|&(distance, share)| Some(share * own[from(distance)?]))
+                .sum::<f32>();
+            let asked = from(1).map_or(0.0, |before| {
+                ANSWER * own[before] * f32::from(corpus.place(before).asks)
+            });
+            let place = corpus.place(passage);
+            let content = own[passage] + shared + asked;
+            let whole =
+                content + NEARBY_WORDS * scores[passage] + SITTING * highest + hints.lift(place);
+            scores[passage] = if content >= RELEVANT || hints.is_then(place) {
+                whole
+            } else {
+                f32::NEG_INFINITY
+            };
         }
     }
     let mut met = HashSet::new();
     let candidate = |(passage, score): (usize, f32)| {
         let place = corpus.place(passage);
-        let first =
-            (0..=passage).rev().take_while(|&earlier| corpus.place(earlier).document == place.document).last()?;
-        let previous =
-            first.checked_sub(1).map(|before| corpus.place(before)).filter(|before| same_sitting(before, place));
+        let first = (0..=passage)
+            .rev()
+            .take_while(|&earlier| corpus.place(earlier).document == place.document)
+            .last()?;
+        let previous = first
+            .checked_sub(1)
+            .map(|before| corpus.place(before))
+            .filter(|before| same_sitting(before, place));
         let candidate = Candidate {
             key: place.document,
             passage: passage - first,
@@ -137,6 +188,12 @@ pub fn shortlist(
         };
         met.insert(candidate.key).then_some(candidate)
     };
-    let found = best(scores.into_iter(), count.saturating_mul(2), |passage| visible(corpus.place(passage)));
-    found.into_iter().filter_map(candidate).take(count).collect()
+    let found = best(scores.into_iter(), count.saturating_mul(2), |passage| {
+        visible(corpus.place(passage))
+    });
+    found
+        .into_iter()
+        .filter_map(candidate)
+        .take(count)
+        .collect()
 }

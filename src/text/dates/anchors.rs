@@ -4,16 +4,14 @@ use std::borrow::Cow;
 
 use jiff::ZonedDateTime;
 
-use super::{
-    calendar::Unit,
-    ending::{Judged, Role},
-    expr::{Expr, Which},
-    grammar::find_all,
-    label::Label,
-    reading::{Mention, Reading},
-    resolve::Tense,
-    tokens::tokenise,
-};
+use super::calendar::Unit;
+use super::ending::{Judged, Role};
+use super::expr::{Expr, Which};
+use super::grammar::find_all;
+use super::label::Label;
+use super::reading::{Mention, Reading};
+use super::resolve::Tense;
+use super::tokens::tokenise;
 
 /// The text with the absolute date in brackets after each relative one: "dentist tomorrow (2027-03-11) at 9".
 pub fn anchor(text: &str, said: &ZonedDateTime) -> String {
@@ -42,7 +40,9 @@ fn names_one_time(mention: &Mention, said: &ZonedDateTime) -> bool {
         Expr::Weekday(weekday, Which::Unsaid) => weekday != said.weekday() || mention.closes_range,
         Expr::Offset(_, Unit::Minute) | Expr::Stretch(_, Unit::Minute) => false,
         // "I read it in three days" is how long it took.
-        Expr::Offset(2.., _) | Expr::Offset(1, Unit::Week | Unit::Month | Unit::Year) => mention.tense != Tense::Past,
+        Expr::Offset(2.., _) | Expr::Offset(1, Unit::Week | Unit::Month | Unit::Year) => {
+            mention.tense != Tense::Past
+        }
         _ => mention.expr.is_relative(),
     }
 }
@@ -55,9 +55,16 @@ pub fn without_anchors(text: &str) -> Cow<'_, str> {
     let tokens = tokenise(text);
     let mut plain = String::new();
     let mut copied = 0;
-    for (_, bytes) in find_all(&tokens).iter().filter_map(|found| found.anchor(&tokens)) {
+    for (_, bytes) in find_all(&tokens)
+        .iter()
+        .filter_map(|found| found.anchor(&tokens))
+    {
         plain.push_str(&text[copied..bytes.start]);
         copied = bytes.end;
     }
-    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(plain + &text[copied..]) }
+    if copied == 0 {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(plain + &text[copied..])
+    }
 }

@@ -39,7 +39,8 @@ pub const PASSING: &str = "away off out ooo oof pto wfh leave holiday vacation s
     covering cover covers visiting travelling traveling trip meeting appointment appt interview deadline only just \
     temporarily instead skip rest course trial sale remote remotely home here back hold full short while";
 /// What happens to one occasion and leaves the routine as it was.
-pub const UPSETTING: &str = "cancelled canceled postponed delayed rescheduled rebooked pushed slipped booked instead";
+pub const UPSETTING: &str =
+    "cancelled canceled postponed delayed rescheduled rebooked pushed slipped booked instead";
 /// Present-tense verbs of routine, which make a bare weekday or month a habit.
 pub const ROUTINES: &str = "work works meet meets open opens close closes deliver delivers run runs teach teaches play \
     plays ship ships deploy deploys release releases go goes do does train trains bake bakes pay pays plant prune \
@@ -51,7 +52,8 @@ pub const STATIVE: &str = "use uses live lives own owns know knows believe speak
 
 pub const LASTING: &str = "prefer prefers preference favourite favorite allergic allergy permanently permanent forever \
     henceforth indefinitely annually always whenever thereafter vegetarian vegan";
-pub const USUALLY: &str = "usually normally typically generally often regularly sometimes tend tends never policy rule";
+pub const USUALLY: &str =
+    "usually normally typically generally often regularly sometimes tend tends never policy rule";
 pub const REPEATING: &str = "daily weekly fortnightly biweekly monthly quarterly yearly annual nightly recurring \
     regular standing";
 pub const ANNIVERSARIES: &str = "birthday birthdays bday anniversary born dob birthdate nameday";
@@ -79,4 +81,5 @@ pub const CHANGING: &str = "becomes become becoming joins joining switch switche
     dropping deprecating discontinuing retires retiring relocates relocating merges merging";
 pub const BEGINNING: &str = "start starts starting begin begins beginning commence commences";
 /// Where something can be "on the 14th" without that being a day.
-pub const PREMISES: &str = "office offices desk flat apartment room suite ward lab studio reception canteen floor";
+pub const PREMISES: &str =
+    "office offices desk flat apartment room suite ward lab studio reception canteen floor";

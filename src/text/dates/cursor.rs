@@ -1,6 +1,7 @@
 //! A position in the tokens, with the few moves that the parsers need.
 
-use super::{tokens::Token, words::among};
+use super::tokens::Token;
+use super::words::among;
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {

@@ -89,21 +89,29 @@ impl Expr {
     /// The expression that any parts and shifts are counted from.
     pub fn core(&self) -> &Self {
         match self {
-            Self::Part(_, inner) | Self::Shift(_, _, inner) | Self::Either(inner, _) => inner.core(),
+            Self::Part(_, inner) | Self::Shift(_, _, inner) | Self::Either(inner, _) => {
+                inner.core()
+            }
             _ => self,
         }
     }
 
     /// Whether a later reader needs to know when it was said.
     pub fn is_relative(&self) -> bool {
-        !matches!(self.core(), Self::Yearly(_, Which::Unsaid | Which::Year(_)) | Self::Length(..))
+        !matches!(
+            self.core(),
+            Self::Yearly(_, Which::Unsaid | Which::Year(_)) | Self::Length(..)
+        )
     }
 
     /// Whether only the tense tells if it lies ahead or behind.
     pub fn is_floating(&self) -> bool {
         matches!(
             self.core(),
-            Self::Yearly(_, Which::Unsaid) | Self::Weekday(_, Which::Unsaid) | Self::DayOfMonth(..) | Self::Length(..)
+            Self::Yearly(_, Which::Unsaid)
+                | Self::Weekday(_, Which::Unsaid)
+                | Self::DayOfMonth(..)
+                | Self::Length(..)
         )
     }
 }

@@ -4,10 +4,8 @@ use std::fmt;
 
 use jiff::civil::Date;
 
-use super::{
-    calendar::{Days, Unit, add},
-    words::digits,
-};
+use super::calendar::{Days, Unit, add};
+use super::words::digits;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Label(pub Days);
@@ -64,7 +62,13 @@ mod tests {
 
     #[test]
     fn every_form_reads_back() {
-        for text in [" (2027-03-11)", " (week of 2027-03-15)", " (2027-04)", " (2028)", " (2027-03-13 to 2027-03-14)"] {
+        for text in [
+            " (2027-03-11)",
+            " (week of 2027-03-15)",
+            " (2027-04)",
+            " (2028)",
+            " (2027-03-13 to 2027-03-14)",
+        ] {
             let (label, length) = Label::read(text).unwrap();
             assert_eq!((label.to_string().as_str(), length), (text, text.len()));
         }
@@ -72,7 +76,14 @@ mod tests {
 
     #[test]
     fn other_brackets_are_not_labels() {
-        for text in [" (2027-13)", " (20270311)", " (soon)", " (2027-03-11", "(2027-03-11)", " (éé)"] {
+        for text in [
+            " (2027-13)",
+            " (20270311)",
+            " (soon)",
+            " (2027-03-11",
+            "(2027-03-11)",
+            " (éé)",
+        ] {
             assert_eq!(Label::read(text), None, "{text}");
         }
     }

@@ -26,10 +26,13 @@ mod when;
 mod words;
 
 pub use anchors::{anchor, without_anchors};
-use jiff::{Timestamp, ZonedDateTime, civil::Date};
+use jiff::civil::Date;
+use jiff::{Timestamp, ZonedDateTime};
 pub use when::parse_when;
 
-use self::{ending::Judged, expr::Expr, reading::Reading};
+use self::ending::Judged;
+use self::expr::Expr;
+use self::reading::Reading;
 
 /// The instant from which a note no longer matters, normally the local midnight after its last day.
 ///
@@ -42,7 +45,8 @@ pub fn expiry(text: &str, said: &ZonedDateTime) -> Option<Timestamp> {
 pub fn days_mentioned(text: &str, said: &ZonedDateTime) -> Vec<(Date, Date)> {
     let mut ranges: Vec<(Date, Date)> = Vec::new();
     for mention in Reading::new(text, said).mentions {
-        let (first, last) = (mention.days.first, mention.days.last);
+        let first = mention.days.first;
+        let last = mention.days.last;
         match ranges.last_mut() {
             _ if matches!(mention.expr, Expr::Length(..)) => {}
             Some(range) if mention.closes_range => *range = (range.0.min(first), range.1.max(last)),

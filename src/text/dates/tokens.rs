@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::{label::Label, words};
+use super::label::Label;
+use super::words;
 
 #[derive(Debug)]
 pub struct Token {
@@ -35,10 +36,13 @@ impl Token {
 
 pub fn tokenise(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
-    let (mut at, mut glued) = (0, false);
+    let mut at = 0;
+    let mut glued = false;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
-        if let Some(last) = tokens.last_mut().filter(|last| last.end == at && last.bracket.is_none())
+        if let Some(last) = tokens
+            .last_mut()
+            .filter(|last| last.end == at && last.bracket.is_none())
             && let Some((label, length)) = Label::read(rest)
         {
             last.bracket = Some((label, at..at + length));
@@ -46,7 +50,8 @@ pub fn tokenise(text: &str) -> Vec<Token> {
             continue;
         }
         if first.is_whitespace() && first != '\n' {
-            (at, glued) = (at + first.len_utf8(), false);
+            at += first.len_utf8();
+            glued = false;
             continue;
         }
         let after_word = glued && tokens.last().is_some_and(Token::is_word);
@@ -56,8 +61,19 @@ pub fn tokenise(text: &str) -> Vec<Token> {
             glued = false;
             continue;
         }
-        let text = rest[..length].chars().flat_map(char::to_lowercase).map(plain).collect();
-        tokens.push(Token { text, end: at, capital: first.is_uppercase(), glued, quoted: false, bracket: None });
+        let text = rest[..length]
+            .chars()
+            .flat_map(char::to_lowercase)
+            .map(plain)
+            .collect();
+        tokens.push(Token {
+            text,
+            end: at,
+            capital: first.is_uppercase(),
+            glued,
+            quoted: false,
+            bracket: None,
+        });
         glued = first != '\n';
     }
     mark_quotes(&mut tokens);
@@ -74,7 +90,10 @@ fn plain(c: char) -> char {
 }
 
 fn token_length(rest: &str, first: char, after_word: bool) -> usize {
-    let letters = |text: &str| text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len());
+    let letters = |text: &str| {
+        text.find(|c: char| !c.is_alphabetic())
+            .unwrap_or(text.len())
+    };
     if first.is_ascii_digit() {
         let bytes = rest.as_bytes();
         let digit = |i: usize| bytes.get(i).is_some_and(u8::is_ascii_digit);
@@ -85,17 +104,25 @@ fn token_length(rest: &str, first: char, after_word: bool) -> usize {
     if first.is_alphabetic() {
         let length = letters(rest);
         // "won't" must not be read as "won".
-        let negation = ["'t", "’t"].into_iter().find(|ending| rest[length..].starts_with(ending));
+        let negation = ["'t", "’t"]
+            .into_iter()
+            .find(|ending| rest[length..].starts_with(ending));
         return length + negation.map_or(0, str::len);
     }
     let length = first.len_utf8();
-    if plain(first) == '\'' && after_word { length + letters(&rest[length..]) } else { length }
+    if plain(first) == '\'' && after_word {
+        length + letters(&rest[length..])
+    } else {
+        length
+    }
 }
 
 /// Whether a full stop belongs to an abbreviation, as in "Sept. 3" or "Dr. Lee", and ends no sentence.
 fn shortens(tokens: &[Token], after: &str) -> bool {
     let word = tokens.last().map_or("", |token| &token.text);
-    let Some(next) = after.strip_prefix(' ').unwrap_or(after).chars().next() else { return false };
+    let Some(next) = after.strip_prefix(' ').unwrap_or(after).chars().next() else {
+        return false;
+    };
     let short_month = word.len() <= 4 && word != "may" && words::month(word).is_some();
     words::among(word, "dr mr mrs ms st prof approx appt")
         || short_month && (next.is_ascii_digit() || next == ',')
@@ -110,9 +137,13 @@ fn mark_quotes(tokens: &mut [Token]) {
             if tokens[at].text != quote {
                 continue;
             }
-            let before_word = tokens.get(at + 1).is_some_and(|next| next.glued && next.is_word());
+            let before_word = tokens
+                .get(at + 1)
+                .is_some_and(|next| next.glued && next.is_word());
             match open.take() {
-                Some(from) => tokens[from..at].iter_mut().for_each(|token| token.quoted = true),
+                Some(from) => tokens[from..at]
+                    .iter_mut()
+                    .for_each(|token| token.quoted = true),
                 None if !tokens[at].glued && (before_word || quote != "'") => open = Some(at),
                 None => {}
             }
@@ -132,13 +163,18 @@ mod tests {
     fn figures_stay_whole_and_contractions_split() {
         assert_eq!(
             texts("I’m out 3/20, won't ship v1.2."),
-            ["i", "'m", "out", "3/20", ",", "won't", "ship", "v", "1.2", "."]
+            [
+                "i", "'m", "out", "3/20", ",", "won't", "ship", "v", "1.2", "."
+            ]
         );
     }
 
     #[test]
     fn an_abbreviation_ends_no_sentence() {
-        assert_eq!(texts("Dr. Lee, Sept. 3."), ["dr", "lee", ",", "sept", "3", "."]);
+        assert_eq!(
+            texts("Dr. Lee, Sept. 3."),
+            ["dr", "lee", ",", "sept", "3", "."]
+        );
     }
 
     #[test]

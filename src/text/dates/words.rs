@@ -6,7 +6,11 @@ use super::calendar::Unit;
 
 /// Whether `word` is in a space-separated list. Lists are plain strings so that nothing is built at start-up.
 pub fn among(word: &str, list: &str) -> bool {
-    !word.is_empty() && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
+    !word.is_empty()
+        && list
+            .as_bytes()
+            .split(|&byte| byte == b' ')
+            .any(|entry| entry == word.as_bytes())
 }
 
 pub fn month(word: &str) -> Option<i8> {
@@ -62,23 +66,39 @@ pub fn unit(word: &str) -> Option<(i32, Unit)> {
 
 /// Up to four digits, which keeps all arithmetic on them far from overflow.
 pub fn digits(word: &str) -> Option<i16> {
-    (word.len() <= 4 && word.bytes().all(|byte| byte.is_ascii_digit())).then(|| word.parse().ok())?
+    (word.len() <= 4 && word.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| word.parse().ok())?
 }
 
 pub fn cardinal(word: &str) -> Option<i16> {
     let small = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
         seventeen eighteen nineteen";
-    place(word, small).or_else(|| Some(10 + 10 * place(word, "twenty thirty forty fifty sixty seventy eighty ninety")?))
+    place(word, small).or_else(|| {
+        Some(
+            10 + 10
+                * place(
+                    word,
+                    "twenty thirty forty fifty sixty seventy eighty ninety",
+                )?,
+        )
+    })
 }
 
 pub fn ordinal(word: &str) -> Option<i16> {
     let small = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth \
         fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
-    if word == "thirtieth" { Some(30) } else { place(word, small) }
+    if word == "thirtieth" {
+        Some(30)
+    } else {
+        place(word, small)
+    }
 }
 
 fn place(word: &str, list: &str) -> Option<i16> {
-    (1..).zip(list.as_bytes().split(|&byte| byte == b' ')).find(|(_, entry)| *entry == word.as_bytes()).map(|(n, _)| n)
+    (1..)
+        .zip(list.as_bytes().split(|&byte| byte == b' '))
+        .find(|(_, entry)| *entry == word.as_bytes())
+        .map(|(n, _)| n)
 }
 
 /// Whether a number before this word is an amount, and so neither a day nor a year.
@@ -90,7 +110,11 @@ pub fn is_measure(word: &str) -> bool {
 }
 
 pub fn is_plural(word: &str) -> bool {
-    word.len() > 3 && word.ends_with('s') && !["ss", "us", "is"].iter().any(|ending| word.ends_with(ending))
+    word.len() > 3
+        && word.ends_with('s')
+        && !["ss", "us", "is"]
+            .iter()
+            .any(|ending| word.ends_with(ending))
 }
 
 #[cfg(test)]
@@ -99,8 +123,14 @@ mod tests {
 
     #[test]
     fn numbers_in_words() {
-        assert_eq!(["one", "nineteen", "twenty", "ninety"].map(cardinal), [1, 19, 20, 90].map(Some));
-        assert_eq!(["first", "twentieth", "thirtieth"].map(ordinal), [1, 20, 30].map(Some));
+        assert_eq!(
+            ["one", "nineteen", "twenty", "ninety"].map(cardinal),
+            [1, 19, 20, 90].map(Some)
+        );
+        assert_eq!(
+            ["first", "twentieth", "thirtieth"].map(ordinal),
+            [1, 20, 30].map(Some)
+        );
         assert_eq!(["", "+1", "12345", "٣"].map(digits), [None; 4]);
     }
 }

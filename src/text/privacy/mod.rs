@@ -13,14 +13,14 @@ mod wordings;
 
 use std::sync::LazyLock;
 
+use context::{Found, find, is_one_of};
 use regex::Regex;
+pub use spans::without_private_spans;
+use wordings::{AHEAD, AMBIGUOUS, CLEAR, FILLER, LASTING, OPENER, RESUME, SWITCH_OFF};
 
 use super::clauses::sentences;
 use super::pasted::typed_stretches;
 use super::phrasing::pattern;
-use context::{Found, find, is_one_of};
-pub use spans::without_private_spans;
-use wordings::{AHEAD, AMBIGUOUS, CLEAR, FILLER, LASTING, OPENER, RESUME, SWITCH_OFF};
 
 /// What a person asks to have kept out of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,16 +2,12 @@
 
 use jiff::civil::Weekday;
 
-use super::{
-    super::{
-        cursor::Cursor,
-        expr::{Expr, Which, Yearly},
-        words::{self, is_measure},
-    },
-    numbers::{day, ordinal, short_year, which_year},
-    numeric,
-    periods::which,
-};
+use super::super::cursor::Cursor;
+use super::super::expr::{Expr, Which, Yearly};
+use super::super::words::{self, is_measure};
+use super::numbers::{day, ordinal, short_year, which_year};
+use super::numeric;
+use super::periods::which;
 
 const THROUGH: &str = "- — to through thru till til until and & or /";
 
@@ -23,10 +19,15 @@ pub fn dated(cursor: &mut Cursor) -> Option<Expr> {
     if weekday.is_some() {
         cursor.eat(",");
     }
-    let full = [numeric::date, day_first, month_first].into_iter().find_map(|parser| cursor.attempt(parser));
+    let full = [numeric::date, day_first, month_first]
+        .into_iter()
+        .find_map(|parser| cursor.attempt(parser));
     if let Some(Expr::Either(a, b)) = &full
         && let Some(weekday) = weekday
-        && let [one] = [a, b].into_iter().filter(|reading| falls_on(reading, weekday)).collect::<Vec<_>>()[..]
+        && let [one] = [a, b]
+            .into_iter()
+            .filter(|reading| falls_on(reading, weekday))
+            .collect::<Vec<_>>()[..]
     {
         return Some((**one).clone());
     }
@@ -34,14 +35,18 @@ pub fn dated(cursor: &mut Cursor) -> Option<Expr> {
         let weekday = weekday?;
         cursor.eat("the");
         // A plain number after a weekday is as often an hour.
-        let day =
-            cursor.attempt(ordinal).filter(|_| !is_ranked(*cursor)).or_else(|| day(cursor).filter(|&day| day > 12))?;
+        let day = cursor
+            .attempt(ordinal)
+            .filter(|_| !is_ranked(*cursor))
+            .or_else(|| day(cursor).filter(|&day| day > 12))?;
         Some(Expr::DayOfMonth(day, Some(weekday)))
     })
 }
 
 fn falls_on(reading: &Expr, weekday: Weekday) -> bool {
-    let Expr::Yearly(Yearly::Day { month, day }, Which::Year(year)) = *reading else { return false };
+    let Expr::Yearly(Yearly::Day { month, day }, Which::Year(year)) = *reading else {
+        return false;
+    };
     jiff::civil::Date::new(year, month, day).is_ok_and(|date| date.weekday() == weekday)
 }
 
@@ -51,15 +56,26 @@ fn day_first(cursor: &mut Cursor) -> Option<Expr> {
     let to = later_day(cursor);
     let hyphenated = cursor.glued(0) && cursor.eat("- / .");
     cursor.eat("of");
-    let modal =
-        cursor.is(0, "may") && !cursor.capital(0) && cursor.is(1, "be have not need also still get take come go");
+    let modal = cursor.is(0, "may")
+        && !cursor.capital(0)
+        && cursor.is(1, "be have not need also still get take come go");
     let month = cursor.take(words::month).filter(|_| !modal)?;
     let short = cursor.attempt(|cursor| {
-        (hyphenated && cursor.glued(0) && cursor.eat("- /") && words::month(cursor.word(2)).is_none())
-            .then(|| cursor.take(short_year))?
+        (hyphenated
+            && cursor.glued(0)
+            && cursor.eat("- /")
+            && words::month(cursor.word(2)).is_none())
+        .then(|| cursor.take(short_year))?
     });
     let which = short.map_or_else(|| which_year(cursor), Which::Year);
-    Some(Expr::Yearly(to.map_or(Yearly::Day { month, day: from }, |to| Yearly::Run { month, from, to }), which))
+    Some(Expr::Yearly(
+        to.map_or(Yearly::Day { month, day: from }, |to| Yearly::Run {
+            month,
+            from,
+            to,
+        }),
+        which,
+    ))
 }
 
 fn month_first(cursor: &mut Cursor) -> Option<Expr> {
@@ -68,10 +84,15 @@ fn month_first(cursor: &mut Cursor) -> Option<Expr> {
     let from = day(cursor)?;
     // In "March 28 - 2 April" the second number has a month of its own.
     let to = cursor.attempt(|cursor| {
-        later_day(cursor).filter(|_| words::month(cursor.word(isize::from(cursor.is(0, "of")))).is_none())
+        later_day(cursor)
+            .filter(|_| words::month(cursor.word(isize::from(cursor.is(0, "of")))).is_none())
     });
     let what = match to {
-        Some(to) => Yearly::Run { month: if to < from { month % 12 + 1 } else { month }, from, to },
+        Some(to) => Yearly::Run {
+            month: if to < from { month % 12 + 1 } else { month },
+            from,
+            to,
+        },
         None => Yearly::Day { month, day: from },
     };
     Some(Expr::Yearly(what, which_year(cursor)))
@@ -81,12 +102,16 @@ fn month_first(cursor: &mut Cursor) -> Option<Expr> {
 fn later_day(cursor: &mut Cursor) -> Option<i8> {
     cursor.attempt(|cursor| {
         for _ in 0..6 {
-            if cursor.attempt(|cursor| cursor.need(",").and_then(|()| day(cursor))).is_none() {
+            if cursor
+                .attempt(|cursor| cursor.need(",").and_then(|()| day(cursor)))
+                .is_none()
+            {
                 break;
             }
         }
         // "from the 20th to the 18th" is two dates, and a move.
-        let moved = (-8..0).any(|offset| cursor.is(offset, "moved brought rescheduled changed pulled"));
+        let moved =
+            (-8..0).any(|offset| cursor.is(offset, "moved brought rescheduled changed pulled"));
         cursor.need(THROUGH).filter(|()| !moved)?;
         cursor.take(words::weekday);
         cursor.eat("the");
@@ -100,7 +125,11 @@ pub fn day_of_month(cursor: &mut Cursor) -> Option<Expr> {
     let article = cursor.eat("the");
     let spelled = cursor.token(0)?.is_word();
     let day = ordinal(cursor)?;
-    let is_date = if spelled { article && led && day > 2 } else { article || led };
+    let is_date = if spelled {
+        article && led && day > 2
+    } else {
+        article || led
+    };
     (is_date && !is_ranked(*cursor)).then_some(Expr::DayOfMonth(day, None))
 }
 
@@ -108,7 +137,9 @@ pub fn day_of_month(cursor: &mut Cursor) -> Option<Expr> {
 fn is_ranked(cursor: Cursor) -> bool {
     const AFTER_A_DATE: &str = "at and or but so for to in on by with from until till through then because as if when \
         is was will i we you they he she it the please pls instead now not inclusive only after before about re between that";
-    let ends = cursor.breaks(0) || cursor.is(0, AFTER_A_DATE) || cursor.token(0).is_some_and(|token| token.is_figure());
+    let ends = cursor.breaks(0)
+        || cursor.is(0, AFTER_A_DATE)
+        || cursor.token(0).is_some_and(|token| token.is_figure());
     !ends || is_measure(cursor.word(0))
 }
 
@@ -139,16 +170,41 @@ pub fn holiday(cursor: &mut Cursor) -> Option<Expr> {
         (&["easter", "sunday"], Yearly::FromEaster(0)),
         (&["easter", "monday"], Yearly::FromEaster(1)),
         (&["easter"], Yearly::FromEaster(1)),
-        (&["memorial", "day"], Yearly::NthWeekday { month: 5, nth: -1, weekday: Weekday::Monday }),
-        (&["labor", "day"], Yearly::NthWeekday { month: 9, nth: 1, weekday: Weekday::Monday }),
-        (&["thanksgiving"], Yearly::NthWeekday { month: 11, nth: 4, weekday: Weekday::Thursday }),
+        (
+            &["memorial", "day"],
+            Yearly::NthWeekday {
+                month: 5,
+                nth: -1,
+                weekday: Weekday::Monday,
+            },
+        ),
+        (
+            &["labor", "day"],
+            Yearly::NthWeekday {
+                month: 9,
+                nth: 1,
+                weekday: Weekday::Monday,
+            },
+        ),
+        (
+            &["thanksgiving"],
+            Yearly::NthWeekday {
+                month: 11,
+                nth: 4,
+                weekday: Weekday::Thursday,
+            },
+        ),
     ];
     let lead = which(cursor);
     let black_friday = cursor.is(0, "black") && cursor.is(1, "friday");
     if black_friday {
         cursor.at += 2;
         let thanksgiving = Expr::Yearly(HOLIDAYS[HOLIDAYS.len() - 1].1, lead);
-        return Some(Expr::Shift(1, super::super::calendar::Unit::Day, Box::new(thanksgiving)));
+        return Some(Expr::Shift(
+            1,
+            super::super::calendar::Unit::Day,
+            Box::new(thanksgiving),
+        ));
     }
     let what = HOLIDAYS.iter().find_map(|&(name, what)| {
         cursor.attempt(|cursor| {
@@ -160,5 +216,12 @@ pub fn holiday(cursor: &mut Cursor) -> Option<Expr> {
         })
     })?;
     cursor.eat("day");
-    Some(Expr::Yearly(what, if lead == Which::Unsaid { which_year(cursor) } else { lead }))
+    Some(Expr::Yearly(
+        what,
+        if lead == Which::Unsaid {
+            which_year(cursor)
+        } else {
+            lead
+        },
+    ))
 }

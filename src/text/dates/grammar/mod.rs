@@ -13,7 +13,10 @@ use std::ops::Range;
 
 pub use numbers::{amount, is_clock};
 
-use super::{cursor::Cursor, expr::Expr, label::Label, tokens::Token};
+use super::cursor::Cursor;
+use super::expr::Expr;
+use super::label::Label;
+use super::tokens::Token;
 
 #[derive(Debug)]
 pub struct Found {
@@ -24,7 +27,10 @@ pub struct Found {
 impl Found {
     /// The anchor that follows a relative date, and its bytes.
     pub fn anchor<'a>(&self, tokens: &'a [Token]) -> Option<&'a (Label, Range<usize>)> {
-        tokens[self.tokens.end - 1].bracket.as_ref().filter(|_| self.expr.is_relative())
+        tokens[self.tokens.end - 1]
+            .bracket
+            .as_ref()
+            .filter(|_| self.expr.is_relative())
     }
 }
 
@@ -33,7 +39,9 @@ pub fn find_all(tokens: &[Token]) -> Vec<Found> {
     let mut cursor = Cursor { tokens, at: 0 };
     while cursor.at < tokens.len() {
         let start = cursor;
-        let follows_date = found.last().is_some_and(|last| last.tokens.end + 1 == start.at);
+        let follows_date = found
+            .last()
+            .is_some_and(|last| last.tokens.end + 1 == start.at);
         let expr = cursor.attempt(|cursor| {
             let expr = lookalikes::can_start(start, follows_date).then(|| expression(cursor))??;
             lookalikes::is_date(&expr, start, *cursor, follows_date).then_some(expr)
@@ -41,7 +49,10 @@ pub fn find_all(tokens: &[Token]) -> Vec<Found> {
         match expr {
             Some(expr) => {
                 cursor.eat("'s");
-                found.push(Found { expr, tokens: start.at..cursor.at });
+                found.push(Found {
+                    expr,
+                    tokens: start.at..cursor.at,
+                });
             }
             None => cursor.at += 1,
         }
@@ -50,7 +61,9 @@ pub fn find_all(tokens: &[Token]) -> Vec<Found> {
 }
 
 pub fn expression(cursor: &mut Cursor) -> Option<Expr> {
-    cursor.attempt(relative::shifted).or_else(|| unshifted(cursor))
+    cursor
+        .attempt(relative::shifted)
+        .or_else(|| unshifted(cursor))
 }
 
 fn unshifted(cursor: &mut Cursor) -> Option<Expr> {
@@ -68,5 +81,7 @@ fn atom(cursor: &mut Cursor) -> Option<Expr> {
         periods::named,
         calendar_dates::day_of_month,
     ];
-    parsers.into_iter().find_map(|parser| cursor.attempt(parser))
+    parsers
+        .into_iter()
+        .find_map(|parser| cursor.attempt(parser))
 }

@@ -2,14 +2,10 @@
 
 use jiff::civil::Date;
 
-use super::{
-    super::{
-        cursor::Cursor,
-        expr::{Expr, Which, Yearly},
-        words::digits,
-    },
-    numbers::short_year,
-};
+use super::super::cursor::Cursor;
+use super::super::expr::{Expr, Which, Yearly};
+use super::super::words::digits;
+use super::numbers::short_year;
 
 pub fn date(cursor: &mut Cursor) -> Option<Expr> {
     let figure = cursor.token(0).filter(|token| token.is_figure())?;
@@ -39,11 +35,15 @@ pub fn date(cursor: &mut Cursor) -> Option<Expr> {
         [year, month] | [month, year] if year.len() == 4 && month.len() == 2 && !dotted => {
             let first = digits(month).filter(|month| (1..=12).contains(month))? as i8;
             let year = digits(year).filter(|year| (1900..2200).contains(year))?;
-            Some(Expr::Yearly(Yearly::Months { first, count: 1 }, Which::Year(year)))
+            Some(Expr::Yearly(
+                Yearly::Months { first, count: 1 },
+                Which::Year(year),
+            ))
         }
         [day, month] if dotted => {
             let closed = cursor.glued(0) && cursor.is(0, ".") && !cursor.is(-2, "by from to for");
-            let led = cursor.is(-2, "on due") && month.len() == 2 || cursor.is(-2, "until till") && digits(day)? > 23;
+            let led = cursor.is(-2, "on due") && month.len() == 2
+                || cursor.is(-2, "until till") && digits(day)? > 23;
             (led || closed && month.len() == 2 && cursor.is(-2, "until till"))
                 .then(|| reading(month, day, Which::Unsaid))?
         }
@@ -55,14 +55,23 @@ pub fn date(cursor: &mut Cursor) -> Option<Expr> {
 /// Those who write dates with dots put the day first.
 fn either(a: &str, b: &str, which: Which, day_first: bool) -> Option<Expr> {
     match (reading(b, a, which), reading(a, b, which)) {
-        (Some(one), Some(other)) if one != other && !day_first => Some(Expr::Either(Box::new(one), Box::new(other))),
+        (Some(one), Some(other)) if one != other && !day_first => {
+            Some(Expr::Either(Box::new(one), Box::new(other)))
+        }
         (one, other) => one.or(other),
     }
 }
 
 fn reading(month: &str, day: &str, which: Which) -> Option<Expr> {
-    let small = |part: &str| digits(part).filter(|_| part.len() <= 2).map(|number| number as i8);
-    let (month, day) = (small(month)?, small(day)?);
+    let small = |part: &str| {
+        digits(part)
+            .filter(|_| part.len() <= 2)
+            .map(|number| number as i8)
+    };
+    let month = small(month)?;
+    let day = small(day)?;
     let a_leap_year = 2000;
-    Date::new(a_leap_year, month, day).ok().map(|_| Expr::Yearly(Yearly::Day { month, day }, which))
+    Date::new(a_leap_year, month, day)
+        .ok()
+        .map(|_| Expr::Yearly(Yearly::Day { month, day }, which))
 }

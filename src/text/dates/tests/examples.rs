@@ -2,10 +2,8 @@
 
 use jiff::ZonedDateTime;
 
-use super::{
-    super::{anchor, days_mentioned, expiry, parse_when, without_anchors},
-    said,
-};
+use super::super::{anchor, days_mentioned, expiry, parse_when, without_anchors};
+use super::said;
 
 #[test]
 fn relative_dates_are_anchored() {
@@ -48,7 +46,13 @@ fn other_text_is_left_alone() {
 #[test]
 fn an_anchor_holds_when_the_text_is_read_later() {
     let anchored = anchor("dentist next Friday", &said());
-    assert_eq!(expiry(&anchored, &said().checked_add(jiff::Span::new().days(6)).unwrap()), expiry(&anchored, &said()));
+    assert_eq!(
+        expiry(
+            &anchored,
+            &said().checked_add(jiff::Span::new().days(6)).unwrap()
+        ),
+        expiry(&anchored, &said())
+    );
 }
 
 #[test]
@@ -61,13 +65,22 @@ fn days_are_found_in_the_past_and_the_future() {
         ("Where was she in 2022?", "2022-01-01..2022-12-31"),
         ("Who did we hire in June?", "2026-06-01..2026-06-30"),
         ("the last week of August 2023", "2023-08-25..2023-08-31"),
-        ("between August 11 and August 15 2023", "2023-08-11..2023-08-15"),
+        (
+            "between August 11 and August 15 2023",
+            "2023-08-11..2023-08-15",
+        ),
         ("in the past 3 days", "2027-03-07..2027-03-10"),
-        ("yesterday, or else on 2 April", "2027-03-09..2027-03-09 2027-04-02..2027-04-02"),
+        (
+            "yesterday, or else on 2 April",
+            "2027-03-09..2027-03-09 2027-04-02..2027-04-02",
+        ),
         ("May I have 3/4 of it for two weeks?", ""),
     ] {
         let days = days_mentioned(text, &said());
-        let got: Vec<_> = days.iter().map(|(first, last)| format!("{first}..{last}")).collect();
+        let got: Vec<_> = days
+            .iter()
+            .map(|(first, last)| format!("{first}..{last}"))
+            .collect();
         assert_eq!(got.join(" "), wanted, "{text}");
     }
 }
@@ -88,9 +101,23 @@ fn when_takes_an_instant_a_span_or_a_date() {
         ("tomorrow", "2027-03-12T00:00:00Z"),
         ("end of April", "2027-04-30T23:00:00Z"),
     ] {
-        assert_eq!(parse_when(input, &said()), Some(wanted.parse().unwrap()), "{input}");
+        assert_eq!(
+            parse_when(input, &said()),
+            Some(wanted.parse().unwrap()),
+            "{input}"
+        );
     }
-    for input in ["", "soon", "03/04/2027", "3m", "3", "-3d", "2027-02-30", "March 20 maybe", "2027-03-20T10:00"] {
+    for input in [
+        "",
+        "soon",
+        "03/04/2027",
+        "3m",
+        "3",
+        "-3d",
+        "2027-02-30",
+        "March 20 maybe",
+        "2027-03-20T10:00",
+    ] {
         assert_eq!(parse_when(input, &said()), None, "{input}");
     }
 }
@@ -103,6 +130,9 @@ fn a_day_ends_at_local_midnight_when_the_clocks_change() {
         // There is no midnight in Santiago on 8 September 2024.
         ("2024-09-06T09:00[America/Santiago]", "2024-09-08T04:00:00Z"),
     ] {
-        assert_eq!(expiry("dentist tomorrow", &said.parse::<ZonedDateTime>().unwrap()), Some(wanted.parse().unwrap()));
+        assert_eq!(
+            expiry("dentist tomorrow", &said.parse::<ZonedDateTime>().unwrap()),
+            Some(wanted.parse().unwrap())
+        );
     }
 }

@@ -3,7 +3,8 @@
 mod examples;
 mod properties;
 
-use jiff::{ZonedDateTime, civil::Date};
+use jiff::ZonedDateTime;
+use jiff::civil::Date;
 
 use super::{anchor, expiry, without_anchors};
 
@@ -16,7 +17,10 @@ fn said() -> ZonedDateTime {
 fn cases() -> Vec<(ZonedDateTime, &'static str, &'static str)> {
     let mut said = said();
     let mut cases = Vec::new();
-    for line in include_str!("cases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in include_str!("cases.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         match line.split_once(' ').unwrap() {
             ("said", time) => said = time.parse().unwrap(),
             (last_day, text) => cases.push((said.clone(), last_day, text)),
@@ -29,15 +33,28 @@ fn cases() -> Vec<(ZonedDateTime, &'static str, &'static str)> {
 fn notes_end_after_their_last_day() {
     let mut misses = Vec::new();
     for (said, last_day, text) in cases() {
-        let got =
-            expiry(text, &said).map(|end| end.to_zoned_datetime(said.time_zone().clone()).date().yesterday().unwrap());
+        let got = expiry(text, &said).map(|end| {
+            end.to_zoned_datetime(said.time_zone().clone())
+                .date()
+                .yesterday()
+                .unwrap()
+        });
         let wanted: Option<Date> = (last_day != "never").then(|| last_day.parse().unwrap());
         if got != wanted {
             let early = got.is_some_and(|got| wanted.is_none_or(|wanted| got < wanted));
-            misses.push(format!("{} {got:?}, not {last_day}: {text}", if early { "early" } else { "late" }));
+            misses.push(format!(
+                "{} {got:?}, not {last_day}: {text}",
+                if early { "early" } else { "late" }
+            ));
         }
     }
-    assert!(misses.is_empty(), "{} of {} missed:\n{}", misses.len(), cases().len(), misses.join("\n"));
+    assert!(
+        misses.is_empty(),
+        "{} of {} missed:\n{}",
+        misses.len(),
+        cases().len(),
+        misses.join("\n")
+    );
 }
 
 #[test]

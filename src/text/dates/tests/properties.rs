@@ -1,11 +1,10 @@
 //! What holds for any text and any time.
 
-use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
-use proptest::{
-    prelude::*,
-    sample::select,
-    test_runner::{Config, RngSeed},
-};
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
 
 use super::super::{anchor, days_mentioned, expiry, parse_when, without_anchors};
 
@@ -16,18 +15,33 @@ const PIECES: &str = "until from to by on in for the next last this every of end
 
 /// Random strings alone would never reach the grammar.
 fn texts() -> impl Strategy<Value = String> {
-    let piece = (select(PIECES.split(' ').collect::<Vec<_>>()), select(&[" ", " ", " ", " ", ""][..]));
-    let phrase = prop::collection::vec(piece, 0..14)
-        .prop_map(|pieces| pieces.into_iter().flat_map(|(word, gap)| [word, gap]).collect::<String>());
+    let piece = (
+        select(PIECES.split(' ').collect::<Vec<_>>()),
+        select(&[" ", " ", " ", " ", ""][..]),
+    );
+    let phrase = prop::collection::vec(piece, 0..14).prop_map(|pieces| {
+        pieces
+            .into_iter()
+            .flat_map(|(word, gap)| [word, gap])
+            .collect::<String>()
+    });
     prop_oneof![9 => phrase, 1 => any::<String>()]
 }
 
 fn times() -> impl Strategy<Value = ZonedDateTime> {
-    let (min, max, year) = (Timestamp::MIN.as_second(), Timestamp::MAX.as_second(), 366 * 86_400);
+    let min = Timestamp::MIN.as_second();
+    let max = Timestamp::MAX.as_second();
+    let year = 366 * 86_400;
     let seconds = prop_oneof![6 => 0..4_000_000_000i64, 1 => min..=max, 1 => min..min + year, 1 => max - year..=max];
-    (seconds, select(&["UTC", "America/Santiago", "Pacific/Apia", "Europe/London"][..])).prop_map(|(second, zone)| {
-        Timestamp::from_second(second).unwrap().to_zoned_datetime(TimeZone::get(zone).unwrap())
-    })
+    (
+        seconds,
+        select(&["UTC", "America/Santiago", "Pacific/Apia", "Europe/London"][..]),
+    )
+        .prop_map(|(second, zone)| {
+            Timestamp::from_second(second)
+                .unwrap()
+                .to_zoned_datetime(TimeZone::get(zone).unwrap())
+        })
 }
 
 proptest! {

@@ -1,0 +1,476 @@
+//! What a person has purged, forgotten or rejected, named without any of its words. The same record
+//! goes into the store, the ledger and every export, so that whatever arrives later by any route
+//! can be checked against it.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::checks::require;
+use super::message::identifying_name;
+use super::{
+    Card, Item, ItemId, Kind, Message, Name, NewItem, Origin, Projects, Reach, Refusal, Scope,
+    Source, Uid, checked_time,
+};
+use crate::error::Result;
+use crate::text::dates::without_anchors;
+use crate::text::phrases::{Phrase, PhraseFinder};
+use crate::text::words::{hash, normalized, short_fingerprint};
+
+/// What stands for erased words where something must.
+pub const PURGED: &str = "(purged)";
+/// Between two machines that keep time.
+const CLOCKS_DIFFER_BY: SignedDuration = SignedDuration::from_secs(60);
+/// In bytes. A shorter message could be said again by chance.
+const SHORTEST_TELLING_MESSAGE: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tombstone {
+    /// Its item's uid, or an id of its own if it covers no item.
+    pub id: Uid,
+    /// `None` in one from format 1, whose hashes have the person in them.
+    pub person: Option<String>,
+    pub refusal: Refusal,
+    /// Words that are said anew after this are not covered.
+    pub at: Timestamp,
+    /// Its item's scope, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    /// The hash of the name of its item's project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<u64>,
+    /// Its item's id in this home, which must never come to name another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub item: Option<ItemId>,
+    /// Every wording and quote that its item had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub phrases: Vec<Phrase>,
+    /// Whether a message that holds one of the phrases is covered too.
+    #[serde(default)]
+    pub covers_quotes: bool,
+    /// Marks of messages, as `Message::marks` gives them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<u64>,
+    /// Items that had the same words, and were not named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spared: Vec<Uid>,
+    /// Patches of the identity, each by when it was added.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub patches: Vec<Timestamp>,
+}
+
+fn join<T: Ord + Copy>(ours: &mut Vec<T>, theirs: &[T]) {
+    ours.extend(theirs);
+    ours.sort_unstable();
+    ours.dedup();
+}
+
+impl Tombstone {
+    pub fn new(id: Uid, person: Option<String>, refusal: Refusal, at: Timestamp) -> Self {
+        Self {
+            id,
+            person,
+            refusal,
+            at,
+            scope: None,
+            project: None,
+            item: None,
+            phrases: Vec::new(),
+            covers_quotes: false,
+            messages: Vec::new(),
+            spared: Vec::new(),
+            patches: Vec::new(),
+        }
+    }
+
+    /// `earlier` holds the states that the item has had.
+    pub fn of_item(
+        item: &Item,
+        earlier: &[Item],
+        refusal: Refusal,
+        at: Timestamp,
+        projects: &Projects,
+    ) -> Self {
+        let mut tombstone = Self {
+            scope: Some(item.reach.scope),
+            project: project_mark(&item.reach, projects),
+            item: Some(item.id()),
+            covers_quotes: refusal != Refusal::Rejected,
+            ..Self::new(
+                item.identity.uid,
+                Some(item.reach.person.clone()),
+                refusal,
+                at,
+            )
+        };
+        // A digest's words and sources are those of its originals, which have tombstones of their own.
+        if item.kind == Kind::Digest {
+            return tombstone;
+        }
+        let mut texts = HashSet::new();
+        let mut marks = Vec::new();
+        for state in earlier.iter().chain([item]) {
+            texts.insert(state.wording.text.as_str());
+            texts.extend(
+                state
+                    .evidence
+                    .iter()
+                    .filter_map(|evidence| evidence.quote.as_deref()),
+            );
+            marks.extend(state.cited().filter_map(Source::mark));
+        }
+        let phrases: Vec<_> = texts
+            .into_iter()
+            .map(Phrase::of)
+            .filter(|phrase| phrase.length > 0)
+            .collect();
+        join(&mut tombstone.phrases, &phrases);
+        if tombstone.covers_quotes {
+            join(&mut tombstone.messages, &marks);
+        }
+        tombstone
+    }
+
+    /// Covers these messages, in this store and wherever a copy of them turns up.
+    pub fn add_messages<'a>(&mut self, messages: impl IntoIterator<Item = &'a Message>) {
+        let mut marks = Vec::new();
+        for message in messages {
+            marks.extend(message.marks());
+            if message.text.len() >= SHORTEST_TELLING_MESSAGE {
+                marks.push(message.undated_mark());
+            }
+        }
+        join(&mut self.messages, &marks);
+    }
+
+    /// Covers what was said in a conversation until now, though it may arrive later.
+    pub fn add_conversation(&mut self, name: &str) {
+        join(&mut self.messages, &[conversation_mark(name)]);
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let mut hashes = self
+            .phrases
+            .iter()
+            .map(|phrase| phrase.hash)
+            .chain(self.messages.iter().copied())
+            .chain(self.project);
+        require(
+            hashes.all(|hash| hash >> 63 == 0),
+            "a tombstone's hashes have 63 bits",
+        )?;
+        self.patches
+            .iter()
+            .chain([&self.at])
+            .try_for_each(|&at| checked_time(at).map(drop))
+    }
+
+    /// Leaves alone those of these items that have its words.
+    pub fn spare(&mut self, by_phrase: &HashMap<u64, Vec<Card>>) {
+        let same_words = self
+            .phrases
+            .iter()
+            .filter_map(|phrase| by_phrase.get(&phrase.hash))
+            .flatten();
+        let author = Name::maybe(self.person.as_deref());
+        let uids: Vec<_> = same_words
+            .filter(|card| card.person == author && card.uid != self.id)
+            .map(|card| card.uid)
+            .collect();
+        join(&mut self.spared, &uids);
+    }
+
+    /// Whether it was laid for messages that someone chose, and not for an item.
+    pub fn is_for_messages(&self) -> bool {
+        self.scope.is_none() && !self.messages.is_empty()
+    }
+
+    /// Whether the item is the one that it was laid for.
+    pub fn is_for(&self, item: &Item) -> bool {
+        (self.is_of(&item.reach.person) && item.uids().any(|uid| uid == self.id))
+            || self.named_in_format_1(item)
+    }
+
+    /// Whether format 1 laid it for this item, in this home.
+    fn named_in_format_1(&self, item: &Item) -> bool {
+        self.person.is_none()
+            && self.item == Some(item.id())
+            && self.id == Uid::in_format_1(item.id(), item.created_at)
+    }
+
+    fn is_of(&self, person: &str) -> bool {
+        self.person.as_deref().is_none_or(|own| own == person)
+    }
+
+    /// Whether an item with these words would stand where this tombstone's stood.
+    fn is_in_place_of(&self, reach: &Reach, projects: &Projects) -> bool {
+        self.scope == Some(reach.scope) && self.project == project_mark(reach, projects)
+    }
+
+    /// Whether the item is a copy of this tombstone's under another uid, as in a store that lacked it.
+    pub fn is_for_twin(&self, item: &Item, projects: &Projects) -> bool {
+        self.is_of(&item.reach.person)
+            && self.is_in_place_of(&item.reach, projects)
+            && item.said_at().duration_since(self.at) < CLOCKS_DIFFER_BY
+            && !item.uids().any(|uid| self.spared.contains(&uid))
+            && self.phrases.contains(&Phrase::of(&item.wording.text))
+    }
+
+    /// What two records of one thing say together. The later decides, except that a purge is final.
+    fn joined(&self, other: &Self) -> Self {
+        let rank = |one: &Self| (one.refusal == Refusal::Purged, one.at, one.refusal);
+        let (mut later, earlier) = if rank(other) > rank(self) {
+            (other.clone(), self)
+        } else {
+            (self.clone(), other)
+        };
+        join(&mut later.phrases, &earlier.phrases);
+        join(&mut later.messages, &earlier.messages);
+        join(&mut later.patches, &earlier.patches);
+        join(&mut later.spared, &earlier.spared);
+        later.item = self.item.or(other.item);
+        later
+    }
+}
+
+fn project_mark(reach: &Reach, projects: &Projects) -> Option<u64> {
+    projects
+        .name(reach.project)
+        .map(|name| hash(&name.to_lowercase()))
+}
+
+fn conversation_mark(name: &str) -> u64 {
+    short_fingerprint(&["conversation", name])
+}
+
+impl Source {
+    fn mark(&self) -> Option<u64> {
+        let Origin::Message {
+            conversation,
+            message,
+        } = &self.origin
+        else {
+            return None;
+        };
+        Some(short_fingerprint(&[
+            "cited",
+            identifying_name(conversation, message),
+            message,
+            &self.at.to_string(),
+        ]))
+    }
+}
+
+impl Message {
+    /// The hashes by which it is known: as a source, as taken in, and as words said at one moment,
+    /// which a renamed file still has.
+    fn marks(&self) -> Vec<u64> {
+        let said = short_fingerprint(&["said", &self.at.to_string(), &self.text]);
+        let taken_in =
+            [self.fingerprint(), self.dated_fingerprint()].map(Self::mark_of_fingerprint);
+        self.source()
+            .mark()
+            .into_iter()
+            .chain(taken_in)
+            .chain([said])
+            .collect()
+    }
+
+    /// For a copy that comes without a time.
+    fn undated_mark(&self) -> u64 {
+        short_fingerprint(&["text", &self.text])
+    }
+
+    pub fn mark_of_fingerprint(fingerprint: i128) -> u64 {
+        fingerprint as u64 >> 1
+    }
+}
+
+/// Tombstones, with what is needed to check a statement or a message against all of them at once.
+#[derive(Default)]
+pub struct Tombstones {
+    all: Vec<Tombstone>,
+    by_id: HashMap<Uid, Vec<usize>>,
+    by_phrase: HashMap<u64, Vec<usize>>,
+    by_mark: HashMap<u64, Vec<usize>>,
+    quotes: PhraseFinder<usize>,
+}
+
+/// Why a message is covered.
+pub enum Cover<'a> {
+    /// A tombstone names it.
+    Whole,
+    /// It holds these refused words.
+    Words(Vec<&'a str>),
+}
+
+impl Tombstones {
+    /// Later records of one thing are joined to its earlier ones.
+    pub fn new(records: impl IntoIterator<Item = Tombstone>) -> Self {
+        let mut set = Self::default();
+        for record in records {
+            match set.place_of(&record) {
+                Some(place) => set.all[place] = set.all[place].joined(&record),
+                None => {
+                    set.by_id.entry(record.id).or_default().push(set.all.len());
+                    set.all.push(record);
+                }
+            }
+        }
+        for (place, tombstone) in set
+            .all
+            .iter()
+            .enumerate()
+            .filter(|(_, one)| one.refusal != Refusal::Lifted)
+        {
+            for &phrase in &tombstone.phrases {
+                set.by_phrase.entry(phrase.hash).or_default().push(place);
+                if tombstone.covers_quotes {
+                    set.quotes.add(phrase, place);
+                }
+            }
+            for &mark in &tombstone.messages {
+                set.by_mark.entry(mark).or_default().push(place);
+            }
+        }
+        set
+    }
+
+    pub fn all(&self) -> &[Tombstone] {
+        &self.all
+    }
+
+    fn place_of(&self, record: &Tombstone) -> Option<usize> {
+        self.by_id
+            .get(&record.id)?
+            .iter()
+            .copied()
+            .find(|&place| self.all[place].person == record.person)
+    }
+
+    /// What is known of the thing that a record is about.
+    pub fn get(&self, record: &Tombstone) -> Option<&Tombstone> {
+        self.place_of(record).map(|place| &self.all[place])
+    }
+
+    /// Whether the record says anything that is not known.
+    pub fn is_news(&self, record: &Tombstone) -> bool {
+        // Joining a record to itself only puts its lists in order.
+        self.get(record)
+            .is_none_or(|known| known.joined(record) != known.joined(known))
+    }
+
+    fn at<'a>(&'a self, places: Option<&'a Vec<usize>>) -> impl Iterator<Item = &'a Tombstone> {
+        places.into_iter().flatten().map(|&place| &self.all[place])
+    }
+
+    /// Those that were laid for this uid of this person's, lifted or not.
+    pub fn of_uid<'a>(&'a self, uid: Uid, person: &'a str) -> impl Iterator<Item = &'a Tombstone> {
+        self.at(self.by_id.get(&uid))
+            .filter(move |tombstone| tombstone.is_of(person))
+    }
+
+    pub fn has_phrase(&self, text: &str) -> bool {
+        self.by_phrase.contains_key(&Phrase::of(text).hash)
+    }
+
+    /// Format 1 laid one for an item's words, with their hash as its id.
+    pub fn of_format_1_words<I>(&self, item: &Item<I>) -> impl Iterator<Item = &Tombstone> {
+        let words = normalized(&without_anchors(&item.wording.text));
+        let id = Uid(short_fingerprint(&[&item.reach.person, &words]));
+        self.at(self.by_id.get(&id))
+            .filter(|tombstone| tombstone.person.is_none() && tombstone.refusal != Refusal::Lifted)
+    }
+
+    /// The one in force for this item or for its twin. A purge goes before all else.
+    pub fn covering_item<'a>(
+        &'a self,
+        item: &'a Item,
+        projects: &Projects,
+    ) -> Option<&'a Tombstone> {
+        let uids = item
+            .uids()
+            .chain([Uid::in_format_1(item.id(), item.created_at)]);
+        let is_own = |tombstone: &&Tombstone| match tombstone.person {
+            Some(_) => tombstone.is_for(item),
+            // A uid from format 1 is a guess, so another home's must be borne out by the words.
+            None => {
+                tombstone.named_in_format_1(item)
+                    || (tombstone.is_for(item) && self.of_format_1_words(item).next().is_some())
+            }
+        };
+        let own = uids
+            .flat_map(|uid| self.of_uid(uid, &item.reach.person))
+            .filter(is_own);
+        let same_words = self.at(self.by_phrase.get(&Phrase::of(&item.wording.text).hash));
+        let twins = same_words.filter(|tombstone| tombstone.is_for_twin(item, projects));
+        own.chain(twins)
+            .filter(|tombstone| tombstone.refusal != Refusal::Lifted)
+            .max_by_key(|tombstone| tombstone.refusal)
+    }
+
+    /// When the words of a statement were last refused. A purge holds in every scope and project.
+    pub fn refused_at(&self, statement: &NewItem, projects: &Projects) -> Option<Timestamp> {
+        let quotes = statement
+            .evidence
+            .iter()
+            .filter_map(|evidence| evidence.quote.as_deref());
+        let texts = quotes.chain([statement.wording.text.as_str()]);
+        let same_words = texts.flat_map(|text| self.at(self.by_phrase.get(&Phrase::of(text).hash)));
+        let applies = |tombstone: &&Tombstone| {
+            let is_here = tombstone.refusal == Refusal::Purged
+                || tombstone.is_in_place_of(&statement.reach, projects);
+            is_here && tombstone.is_of(&statement.reach.person)
+        };
+        same_words
+            .filter(applies)
+            .chain(self.of_format_1_words(statement))
+            .map(|tombstone| tombstone.at)
+            .max()
+    }
+
+    pub fn covers_any_message(&self) -> bool {
+        !self.by_mark.is_empty() || !self.quotes.is_empty()
+    }
+
+    /// Whether one of the `wanted` tombstones covers the message itself, leaving echoes aside.
+    pub fn cover<'m>(
+        &self,
+        message: &'m Message,
+        wanted: &dyn Fn(&Tombstone) -> bool,
+    ) -> Option<Cover<'m>> {
+        let applies = |tombstone: &Tombstone| tombstone.is_of(&message.person) && wanted(tombstone);
+        // A file without times may be of any age, but an agent records a turn as it happens.
+        let is_of_unknown_age = !message.is_dated && message.agent.is_none();
+        let is_earlier = |tombstone: &Tombstone| is_of_unknown_age || message.at <= tombstone.at;
+
+        let mut quoted = self.quotes.find(&message.text);
+        quoted.retain(|&(_, &place)| applies(&self.all[place]) && is_earlier(&self.all[place]));
+        if !quoted.is_empty() {
+            return Some(Cover::Words(
+                quoted
+                    .into_iter()
+                    .map(|(bytes, _)| &message.text[bytes])
+                    .collect(),
+            ));
+        }
+        if self.by_mark.is_empty() {
+            return None;
+        }
+        let with_mark = |mark| {
+            self.at(self.by_mark.get(&mark))
+                .filter(|tombstone| applies(tombstone))
+        };
+        let is_named = message
+            .marks()
+            .into_iter()
+            .any(|mark| with_mark(mark).next().is_some());
+        let is_copy = if message.is_dated {
+            with_mark(conversation_mark(&message.conversation)).any(is_earlier)
+        } else {
+            with_mark(message.undated_mark()).any(is_earlier)
+        };
+        (is_named || is_copy).then_some(Cover::Whole)
+    }
+}
