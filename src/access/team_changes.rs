@@ -203,10 +203,10 @@ impl Team {
             } => {
                 caller.must_manage()?;
                 let mut user = self.in_charge_of(caller, Some(name))?;
-                role.filter(|&role| role != user.role)
-                    .map(|role| caller.must_outrank(role))
-                    .transpose()?;
-                user.role = role.unwrap_or(user.role);
+                if let Some(role) = role.filter(|&role| role != user.role) {
+                    caller.must_outrank(role)?;
+                    user.role = role;
+                }
                 if user.name == HOME_OWNER && user.role != Rank::Owner {
                     return Err(Error::failed("the home's own user stays an owner")
                         .hint("add another user instead"));

@@ -56,7 +56,12 @@ impl Product {
 /// Whether an agent wrote this file for itself, so that it holds guesses and not the person's word.
 pub fn keeps_notes_at(file: &Path) -> bool {
     // Agents that are not connected keep notes too.
-    const OTHER_FOLDERS: [&str; 3] = [".gemini", ".cursor", "opencode"];
+    const OTHER_FOLDERS: [&str; 5] = [".gemini", ".cursor", "opencode", ".hermes", "clawd"];
+    // People do not write their notes in the hidden folders of their home, and programs do.
+    let in_home = std::env::home_dir().and_then(|home| file.strip_prefix(home).ok());
+    if in_home.is_some_and(|path| path.to_string_lossy().starts_with('.')) {
+        return true;
+    }
     let folders = || ALL.iter().map(|agent| agent.folder).chain(OTHER_FOLDERS);
     file.iter()
         .any(|part| folders().any(|folder| part == folder))

@@ -64,7 +64,7 @@ pub enum Command {
         #[arg(long, value_name = "NAME")]
         me: Vec<String>,
         /// The project of all that is taken in, by its name or its folder
-        #[arg(long)]
+        #[arg(long, value_parser = project)]
         project: Option<String>,
         /// Keep running, and take in what changes; without a path, in what `source` lists
         #[arg(long, conflicts_with = "dry_run")]
@@ -115,7 +115,7 @@ pub enum Command {
         #[arg(long, value_name = "ID")]
         conversation: Option<String>,
         /// Leave out other projects' items
-        #[arg(long)]
+        #[arg(long, value_parser = project)]
         project: Option<String>,
     },
     /// Explain an item: its sources, signals and history
@@ -130,7 +130,7 @@ pub enum Command {
         #[command(flatten)]
         details: Details,
         /// The repository that it is about, by its name or its folder; an empty one means everywhere
-        #[arg(long)]
+        #[arg(long, value_parser = project)]
         project: Option<String>,
         /// Refuse if the item is at another version
         #[arg(long, value_name = "N")]
@@ -302,6 +302,9 @@ pub enum Conversations {
     List {
         #[command(flatten)]
         within: Within,
+        /// Also the forgotten ones, which can still be purged
+        #[arg(long)]
+        all: bool,
         /// The most conversations
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
@@ -323,7 +326,7 @@ pub enum Conversations {
 #[derive(Args, Default)]
 pub struct Within {
     /// Only this project's messages
-    #[arg(long)]
+    #[arg(long, value_parser = project)]
     project: Option<String>,
     /// Only what was said within this span or since this day: 12h, 3d, 1w, 2mo, 2027-03-20
     #[arg(long, value_name = "WHEN")]
@@ -354,6 +357,15 @@ impl Within {
             until: self.until,
         }
     }
+}
+
+/// A mistyped folder must not become a project's name.
+fn project(text: &str) -> Result<String, String> {
+    let is_path = text.starts_with("./") || text.starts_with("../");
+    if is_path && !std::path::Path::new(text).is_dir() {
+        return Err("there is no such folder; name a repository's folder, or a project".into());
+    }
+    Ok(text.into())
 }
 
 fn product() -> impl TypedValueParser<Value = &'static Product> {
@@ -480,7 +492,7 @@ pub struct New {
     #[arg(long)]
     pub agent: Option<String>,
     /// The repository that it is about, by its name or its folder
-    #[arg(long)]
+    #[arg(long, value_parser = project)]
     pub project: Option<String>,
     /// Put it in every briefing, and never archive it
     #[arg(long)]
@@ -525,7 +537,7 @@ pub struct Filters {
     #[arg(long)]
     scope: Option<Scope>,
     /// Only this project's
-    #[arg(long)]
+    #[arg(long, value_parser = project)]
     project: Option<String>,
     /// Only this agent's
     #[arg(long)]

@@ -41,6 +41,9 @@ impl Cli {
             if restored.previous.exists() {
                 text += &format!("What was there is now {}.\n", restored.previous.display());
             }
+            if let Some(cause) = &restored.unreadable {
+                text += &format!("It could not be read ({cause}), so any team is the backup's.\n");
+            }
             if restored.tokens_revoked > 0 {
                 text += "Its tokens may have been revoked since, so all are now. Make new ones.\n";
             }

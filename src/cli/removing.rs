@@ -128,15 +128,16 @@ impl Cli {
     pub fn conversations(&self, command: Option<Conversations>) -> Result<()> {
         match command.unwrap_or(Conversations::List {
             within: Within::default(),
+            all: false,
             limit: None,
         }) {
-            Conversations::List { within, limit } => {
+            Conversations::List { within, all, limit } => {
                 let listed = self.client.call(ListConversations {
                     selection: within.selection(Vec::new()),
+                    all,
                     limit,
                 })?;
-                let nothing =
-                    "There is no such conversation. `dormouse ingest PATH` takes some in.";
+                let nothing = "There is no such conversation. --all also lists the forgotten ones.";
                 self.out.show(&listed, || {
                     render::or_else(render::conversations(&listed, &self.zone), nothing)
                 })
@@ -174,6 +175,9 @@ impl Cli {
 }
 
 fn erased(purged: &Purged) -> String {
+    if purged.purged.is_empty() && purged.messages == 0 {
+        return "Nothing matches, so nothing was erased.\n".into();
+    }
     format!(
         "Erased {}.\n{}",
         amount(purged.purged.len(), purged.messages),

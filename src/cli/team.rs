@@ -8,6 +8,9 @@ use crate::error::{Error, Result};
 use crate::memory::ItemId;
 use crate::service::{Check, CreateToken, Manage, Roster, Share};
 
+const NO_INVITATION: &str = "That token was no invitation. Unless you made it yourself, whoever gave it to you can \
+    read your memory: ask for `dormouse token create NAME --replace` on the server.\n";
+
 impl Cli {
     pub fn team(&self, command: TeamCommand) -> Result<()> {
         match command {
@@ -200,7 +203,7 @@ impl Cli {
             let exchange = if exchanged {
                 "The token that you were given is revoked, and a new one saved that only you have.\n"
             } else {
-                ""
+                NO_INVITATION
             };
             format!("Signed in to {url}. `dormouse logout` ends that.\n{exchange}")
         })

@@ -9,7 +9,6 @@ mod space;
 mod uses;
 mod writer;
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -257,8 +256,8 @@ impl Engine {
         Ok(())
     }
 
-    /// Writes a verified copy of the store, and returns the uids of its items. Writes wait only while it is copied.
-    pub fn back_up(&self, path: &Path) -> Result<HashSet<Uid>> {
+    /// Writes a verified copy of the store. Writes wait only while it is copied.
+    pub fn back_up(&self, path: &Path) -> Result<()> {
         // This forgets those that are gone, whose name the new copy may get.
         self.writer().store().add_unclean_copies(&[])?;
         self.store.back_up(path)

@@ -45,7 +45,7 @@ impl Writer<'_> {
         } else {
             operation.id
         };
-        let plan = draft.plan(id, latest.revision + 1)?;
+        let plan = draft.plan(id, operation.person.as_deref(), latest.revision + 1)?;
         if plan.is_empty() && operation.notice.is_none() {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::traces;
 use crate::engine::Writer;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::Tombstones;
 use crate::store::WritableStore;
 
@@ -61,9 +61,15 @@ pub fn clean_each(
 ) -> Result<Vec<Unclean>> {
     let mut unclean = Vec::new();
     for path in copies {
-        let cleaned = WritableStore::open_copy(path)
-            .and_then(|copy| clean(&copy).and_then(|()| shed_deleted_bytes(&copy)));
-        if let Err(error) = cleaned {
+        let cleaned = || {
+            if !path.is_file() {
+                return Err(Error::failed("it cannot be read"));
+            }
+            let copy = WritableStore::open_copy(path)?;
+            clean(&copy)?;
+            shed_deleted_bytes(&copy)
+        };
+        if let Err(error) = cleaned() {
             tracing::warn!(path = %path.display(), cause = error.message, "cannot erase from a copy of the store");
             unclean.push(Unclean {
                 path: path.clone(),

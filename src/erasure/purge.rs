@@ -68,7 +68,7 @@ pub fn purge(
         .retain(|message| chosen.messages.iter().all(|other| other.key != message.key));
     // The person named a conversation, so the same words in another one stay.
     let for_guesses = item_tombstones(engine, &draft, caller, &guesses)?;
-    tombstones.extend(for_guesses.into_iter().map(without_messages));
+    tombstones.extend(for_guesses.into_iter().map(Tombstone::without_messages));
     for messages in [chosen, &behind_items]
         .into_iter()
         .filter(|some| !some.messages.is_empty())
@@ -92,7 +92,7 @@ pub fn purge(
         return Ok(purged);
     };
 
-    // Forgetting each first settles its digest, its disputes and what it stood in for.
+    // Each is forgotten first, so that its digest loses its line and what it would have replaced is free again.
     for &id in &purged.purged {
         draft.refuse(id, Refusal::Purged, "purged")?;
     }
@@ -103,14 +103,20 @@ pub fn purge(
     } else {
         Notice::Author
     });
-    if let Some(request) = &operation.request {
-        writer.store().set_purge_remarks(request, &purged.remains)?;
-    }
+    let request = operation.request.clone();
+    let keep_remarks = |remains: &[String]| match &request {
+        Some(request) => writer.store().set_purge_remarks(request, remains),
+        None => Ok(()),
+    };
+    keep_remarks(&purged.remains)?;
     writer.commit(&mut draft, &mut operation)?;
     let unclean = finish_purges(writer, &engine.home.copies_of_store())?;
     purged
         .remains
         .extend(unclean.iter().map(|copy| unclean_remark(copy, caller)));
+    if !unclean.is_empty() {
+        keep_remarks(&purged.remains)?;
+    }
     Ok(purged)
 }
 
@@ -139,14 +145,6 @@ pub fn erase_patch(writer: &Writer, patch: &Patch) -> Result<()> {
     }
 }
 
-fn without_messages(tombstone: Tombstone) -> Tombstone {
-    Tombstone {
-        covers_quotes: false,
-        messages: Vec::new(),
-        ..tombstone
-    }
-}
-
 fn item_tombstones(
     engine: &Engine,
     draft: &Draft,
@@ -172,7 +170,7 @@ fn item_tombstones(
         tombstones.push(if is_own {
             tombstone
         } else {
-            without_messages(tombstone)
+            tombstone.without_messages()
         });
     }
     Ok(tombstones)

@@ -27,6 +27,8 @@ pub struct Restored {
     pub kept_out: usize,
     /// The replaced store could not say which had been revoked since, so all are.
     pub tokens_revoked: usize,
+    /// Why the replaced store could not be read, if it could not.
+    pub unreadable: Option<String>,
 }
 
 pub fn restore(
@@ -45,7 +47,10 @@ pub fn restore(
     })?;
     // Wrong settings would make a sound store pass for a damaged one.
     Settings::load(home)?;
-    let present = readable_store(home, &models, clock);
+    let (present, unreadable) = match present_store(home, &models, clock) {
+        Ok(present) => (present, None),
+        Err(error) => (None, Some(error.message)),
+    };
 
     // It is all done in a home of its own, so that a crash leaves either the old store or the finished one.
     let folder = workshop(&home.store_file())?;
@@ -98,22 +103,21 @@ pub fn restore(
         previous,
         kept_out,
         tokens_revoked,
+        unreadable,
     })
 }
 
 /// The store that is about to be replaced, if it can say anything that the backup does not.
-fn readable_store(home: &Home, models: &Arc<Models>, clock: Clock) -> Option<Engine> {
+fn present_store(home: &Home, models: &Arc<Models>, clock: Clock) -> Result<Option<Engine>> {
     if !home.store_file().exists() {
-        return None;
+        return Ok(None);
     }
-    let engine = Engine::open(home, models.clone(), clock).ok()?;
+    let engine = Engine::open(home, models.clone(), clock)?;
     // It is about to become a copy, in which nobody would finish a purge.
-    let is_readable = catch_up(&engine).is_ok() && engine.store().patches().is_ok();
-    let was_used = engine
-        .store()
-        .operations(i64::MAX as u64, 1)
-        .is_ok_and(|latest| !latest.is_empty());
-    Some(engine).filter(|_| is_readable && was_used)
+    catch_up(&engine)?;
+    engine.store().patches()?;
+    let was_used = !engine.store().operations(i64::MAX as u64, 1)?.is_empty();
+    Ok(was_used.then_some(engine))
 }
 
 /// Keeps the team as it is now. Returns how many tokens had to be revoked, because that is not known.
@@ -158,7 +162,12 @@ fn carry_refused_items(restored: &Engine, replaced: &Engine) -> Result<()> {
     let known = restored.store().uids()?;
     let projects = replaced.projects();
     let lacking = replaced.cards(|card| card.is_refused() && !known.contains(&card.uid));
-    for mut item in replaced.items(&lacking).unwrap_or_default() {
+    // A damaged store must not stop its own restore, and the tombstones keep out the exact words anyway.
+    let items = replaced.items(&lacking).unwrap_or_else(|error| {
+        tracing::warn!(%error, "cannot read the forgotten and rejected items of the replaced store");
+        Vec::new()
+    });
+    for mut item in items {
         let project = item.reach.project.and_then(|id| projects.get(id));
         let project = project
             .map(|project| ProjectRef::new(project.name.clone(), project.known_repository()));

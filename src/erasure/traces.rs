@@ -11,14 +11,14 @@ use crate::text::words::terms;
 const MESSAGES_A_PAGE: u64 = 20_000;
 
 /// What gives refused words away in a later message.
-struct Telling {
+pub struct Giveaway {
     terms: HashSet<String>,
     /// Names, codes and rare long words, of which one is enough.
     distinctive: HashSet<String>,
 }
 
-impl Telling {
-    fn of(words: &str) -> Self {
+impl Giveaway {
+    pub fn of(words: &str) -> Self {
         const RARE_LENGTH: usize = 11;
         let is_distinctive = |&(place, word): &(usize, &str)| {
             let is_name = place > 0 && word.len() > 2 && word.starts_with(char::is_uppercase);
@@ -33,7 +33,12 @@ impl Telling {
         }
     }
 
-    fn is_in(&self, reply: &HashSet<String>) -> bool {
+    pub fn release(&mut self, said_openly: &HashSet<String>) {
+        self.terms.retain(|term| !said_openly.contains(term));
+        self.distinctive.retain(|term| !said_openly.contains(term));
+    }
+
+    pub fn is_in(&self, reply: &HashSet<String>) -> bool {
         let shared = self.terms.intersection(reply).count();
         !self.distinctive.is_disjoint(reply) || (shared >= 2 && 3 * shared >= 2 * self.terms.len())
     }
@@ -54,7 +59,7 @@ pub fn in_thread<'a>(
         if message.role == Role::User {
             in_this_exchange = match &cover {
                 Some(Cover::Words(quotes)) => {
-                    earlier.extend(quotes.iter().map(|words| Telling::of(words)));
+                    earlier.extend(quotes.iter().map(|words| Giveaway::of(words)));
                     quotes.iter().flat_map(|words| terms(words)).collect()
                 }
                 Some(Cover::Whole) => terms(&message.text).into_iter().collect(),
@@ -66,7 +71,7 @@ pub fn in_thread<'a>(
         let is_echo = || {
             let reply: HashSet<_> = terms(&message.text).into_iter().collect();
             !in_this_exchange.is_disjoint(&reply)
-                || earlier.iter().any(|telling| telling.is_in(&reply))
+                || earlier.iter().any(|giveaway| giveaway.is_in(&reply))
         };
         if cover.is_some() || (may_echo && is_echo()) {
             found.push(message);

@@ -10,7 +10,7 @@ use super::import;
 use crate::client::Client;
 use crate::error::{Doing, Error, Result};
 use crate::memory::ProjectRef;
-use crate::settings::{Home, read_text, write_atomically};
+use crate::settings::{Home, Settings, read_text, write_atomically};
 
 fn list_file(home: &Home) -> PathBuf {
     home.config.join("sources")
@@ -42,6 +42,10 @@ pub fn add(home: &Home, path: &Path) -> Result<Vec<PathBuf>> {
     let path = path
         .canonicalize()
         .doing(format!("follow {}", path.display()))?;
+    if Settings::load(home)?.ignore.covers_path(&path) {
+        return Err(Error::failed(format!("{} is never read", path.display()))
+            .hint("take it out of `ignore` in config.toml first"));
+    }
     let mut paths = list(home)?;
     if !paths.contains(&path) {
         paths.push(path);

@@ -72,7 +72,14 @@ impl Catalog {
 
     /// Writes the file, once replaying what it lacks would cost more than that.
     pub fn save(&mut self) -> Result<()> {
-        if self.stamp.saturating_sub(self.saved) > (self.cards.len() as u64 / 64).max(256) {
+        // Any replay takes several queries, in which time this many cards can be written.
+        const FEW: usize = 20_000;
+        let most_behind = if self.cards.len() < FEW {
+            0
+        } else {
+            self.cards.len() as u64 / 64
+        };
+        if self.stamp.saturating_sub(self.saved) > most_behind {
             Snapshot::write(
                 &self.path,
                 self.store,

@@ -1,15 +1,15 @@
 //! Keeps a few verified copies of the store.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::civil::Date;
 
 use super::batches::Batches;
+use crate::engine::Engine;
 use crate::error::{Doing, Result};
-use crate::memory::Uid;
-use crate::settings::{Backup, Home};
-use crate::store::WritableStore;
+use crate::settings::{Backup, Home, Job, Task};
+use crate::store::{Store, WritableStore};
 use crate::text::display::counted;
 
 /// What the store had reached when the last copy was made.
@@ -38,56 +38,88 @@ pub fn run(batches: &Batches, limits: &Backup) -> Result<String> {
     }
     Home::create(&home.backups_folder())?;
     engine.tidy();
-    let copy = engine.back_up(&home.backups_folder().join(&name))?;
+    engine.back_up(&home.backups_folder().join(&name))?;
     engine
         .writer()
         .store()
         .set_setting(BACKED_UP, &reach(last + 1))?;
-    let fuller = rotate(&home.backups(), copy, limits)?;
+    let Spared { fuller, unreadable } = rotate(engine, limits)?;
+    let mut summary = format!("wrote {name}");
     if fuller > 0 {
-        return Ok(format!(
-            "wrote {name}, and kept {} with items that this store lacks",
+        summary += &format!(
+            ", and kept {} with what this store lacks",
             counted(fuller, "older one")
-        ));
+        );
     }
-    Ok(format!("wrote {name}"))
+    if unreadable > 0 {
+        summary += &format!(
+            ", and kept {} that could not be read",
+            counted(unreadable, "older one")
+        );
+    }
+    Ok(summary)
 }
 
-/// Deletes the backups that are not wanted. One stays if it is the last to hold some item, as
-/// after a restore. `known` has the items of the newest. Returns how many stayed for that reason.
-fn rotate(backups: &[PathBuf], mut known: HashSet<Uid>, limits: &Backup) -> Result<usize> {
+/// How many backups stayed though their turn had come.
+#[derive(Default)]
+struct Spared {
+    fuller: usize,
+    unreadable: usize,
+}
+
+/// Deletes the backups that are not wanted. One stays if it is the last to hold some item or
+/// conversation, as after a restore, or if that cannot be told.
+fn rotate(engine: &Engine, limits: &Backup) -> Result<Spared> {
+    let backups = engine.home.backups();
     let days: Vec<_> = backups
         .iter()
         .map(|backup| Home::backup_day(backup))
         .collect();
     let wanted = wanted(&days, limits);
-    let mut fuller = 0;
-    for (place, backup) in backups
-        .iter()
-        .enumerate()
+    let mut spared = Spared::default();
+    if wanted.len() == backups.len() {
+        return Ok(spared);
+    }
+    // Under retention, the store is meant to lose conversations.
+    let erases_conversations =
+        |job: &Job| matches!(&job.task, Task::Expire(expire) if expire.keep_conversations_days > 0);
+    let conversations_count = !engine.settings().jobs.iter().any(erases_conversations);
+    let held_in =
+        |backup: &Path| contents(&*WritableStore::open_copy(backup)?, conversations_count);
+
+    let mut known = contents(engine.store(), conversations_count)?;
+    for place in (0..backups.len())
         .rev()
-        .filter(|(place, _)| !wanted.contains(place))
+        .filter(|place| !wanted.contains(place))
     {
-        // One that cannot be read cannot be restored either.
-        let held = uids_in(backup).unwrap_or_default();
+        let backup = &backups[place];
+        let Ok(held) = held_in(backup) else {
+            spared.unreadable += 1;
+            continue;
+        };
         if !held.is_subset(&known) {
             let newer = wanted
                 .range(place..)
-                .filter_map(|&newer| uids_in(&backups[newer]).ok());
+                .filter_map(|&newer| held_in(&backups[newer]).ok());
             known.extend(newer.flatten());
         }
         if held.is_subset(&known) {
             std::fs::remove_file(backup).doing(format!("delete {}", backup.display()))?;
         } else {
             known.extend(held);
-            fuller += 1;
+            spared.fuller += 1;
         }
     }
-    Ok(fuller)
+    Ok(spared)
 }
 
-fn uids_in(backup: &Path) -> Result<HashSet<Uid>> {
-    WritableStore::open_copy(backup)?.uids()
+/// The uids of a store's items, and perhaps the ids of its conversations.
+fn contents(store: &Store, with_conversations: bool) -> Result<HashSet<u64>> {
+    let mut contents: HashSet<_> = store.uids()?.into_iter().map(|uid| uid.0).collect();
+    if with_conversations {
+        contents.extend(store.conversation_ids()?.into_iter().map(|id| id.0));
+    }
+    Ok(contents)
 }
 
 /// Gives the year and the number of the day, week or month that a date lies in.

@@ -156,6 +156,16 @@ impl Repository {
         learn(&mut self.clones, &seen.clones);
     }
 
+    /// The hashes of all that it is recognised by, the surest across machines first.
+    pub(super) fn marks(&self) -> impl Iterator<Item = u64> {
+        let marks = self
+            .remotes
+            .iter()
+            .chain(&self.first_commits)
+            .chain(&self.clones);
+        marks.map(|mark| hash(mark))
+    }
+
     /// The names that its remotes end in.
     fn names(&self) -> impl Iterator<Item = &str> {
         self.remotes

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::checks::require;
 use super::message::identifying_name;
 use super::{
-    Card, Item, ItemId, Kind, Message, Name, NewItem, Origin, Projects, Reach, Refusal, Scope,
-    Source, Uid, checked_time,
+    Card, Item, ItemId, Kind, Message, Name, NewItem, Origin, Project, Projects, Reach, Refusal,
+    Scope, Source, Uid, checked_time,
 };
 use crate::error::Result;
 use crate::text::dates::without_anchors;
@@ -40,6 +40,9 @@ pub struct Tombstone {
     /// The hash of the name of its item's project.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<u64>,
+    /// A mark of that project's repository, if one was known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repository: Option<u64>,
     /// Its item's id in this home, which must never come to name another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub item: Option<ItemId>,
@@ -75,6 +78,7 @@ impl Tombstone {
             at,
             scope: None,
             project: None,
+            repository: None,
             item: None,
             phrases: Vec::new(),
             covers_quotes: false,
@@ -92,9 +96,11 @@ impl Tombstone {
         at: Timestamp,
         projects: &Projects,
     ) -> Self {
+        let project = item.reach.project.and_then(|id| projects.get(id));
         let mut tombstone = Self {
             scope: Some(item.reach.scope),
-            project: project_mark(&item.reach, projects),
+            project: project.map(name_mark),
+            repository: project.and_then(|project| project.repository.marks().next()),
             item: Some(item.id()),
             covers_quotes: refusal != Refusal::Rejected,
             ..Self::new(
@@ -155,7 +161,8 @@ impl Tombstone {
             .iter()
             .map(|phrase| phrase.hash)
             .chain(self.messages.iter().copied())
-            .chain(self.project);
+            .chain(self.project)
+            .chain(self.repository);
         require(
             hashes.all(|hash| hash >> 63 == 0),
             "a tombstone's hashes have 63 bits",
@@ -164,6 +171,15 @@ impl Tombstone {
             .iter()
             .chain([&self.at])
             .try_for_each(|&at| checked_time(at).map(drop))
+    }
+
+    /// The same, covering its item and no message.
+    pub fn without_messages(self) -> Self {
+        Self {
+            covers_quotes: false,
+            messages: Vec::new(),
+            ..self
+        }
     }
 
     /// Leaves alone those of these items that have its words.
@@ -205,7 +221,14 @@ impl Tombstone {
 
     /// Whether an item with these words would stand where this tombstone's stood.
     fn is_in_place_of(&self, reach: &Reach, projects: &Projects) -> bool {
-        self.scope == Some(reach.scope) && self.project == project_mark(reach, projects)
+        let project = reach.project.and_then(|id| projects.get(id));
+        let is_same_project = match (self.repository, project) {
+            (Some(mark), Some(project)) if !project.repository.is_unknown() => {
+                project.repository.marks().any(|known| known == mark)
+            }
+            _ => self.project == project.map(name_mark),
+        };
+        self.scope == Some(reach.scope) && is_same_project
     }
 
     /// Whether the item is a copy of this tombstone's under another uid, as in a store that lacked it.
@@ -234,10 +257,8 @@ impl Tombstone {
     }
 }
 
-fn project_mark(reach: &Reach, projects: &Projects) -> Option<u64> {
-    projects
-        .name(reach.project)
-        .map(|name| hash(&name.to_lowercase()))
+fn name_mark(project: &Project) -> u64 {
+    hash(&project.name.to_lowercase())
 }
 
 fn conversation_mark(name: &str) -> u64 {
@@ -266,7 +287,7 @@ impl Message {
     /// The hashes by which it is known: as a source, as taken in, and as words said at one moment,
     /// which a renamed file still has.
     fn marks(&self) -> Vec<u64> {
-        let said = short_fingerprint(&["said", &self.at.to_string(), &self.text]);
+        let said = short_fingerprint(&["said", &self.at.as_second().to_string(), &self.text]);
         let taken_in =
             [self.fingerprint(), self.dated_fingerprint()].map(Self::mark_of_fingerprint);
         self.source()
@@ -371,6 +392,14 @@ impl Tombstones {
             .filter(move |tombstone| tombstone.is_of(person))
     }
 
+    /// Whether this person's item with that uid was purged, or anyone's shared one.
+    pub fn is_purged(&self, uid: Uid, person: &str) -> bool {
+        self.at(self.by_id.get(&uid)).any(|tombstone| {
+            let is_shared = tombstone.scope.is_some_and(Scope::is_shared);
+            tombstone.refusal == Refusal::Purged && (is_shared || tombstone.is_of(person))
+        })
+    }
+
     pub fn has_phrase(&self, text: &str) -> bool {
         self.by_phrase.contains_key(&Phrase::of(text).hash)
     }
@@ -428,6 +457,19 @@ impl Tombstones {
             .chain(self.of_format_1_words(statement))
             .map(|tombstone| tombstone.at)
             .max()
+    }
+
+    /// Whether a message that is only now arriving has the text of a purged one, and is older than
+    /// that purge. Exports shift times, but a stored message would be erased for less than that.
+    pub fn is_copy_of_purged(&self, message: &Message) -> bool {
+        !self.by_mark.is_empty()
+            && self
+                .at(self.by_mark.get(&message.undated_mark()))
+                .any(|tombstone| {
+                    tombstone.refusal == Refusal::Purged
+                        && tombstone.is_of(&message.person)
+                        && message.at <= tombstone.at
+                })
     }
 
     pub fn covers_any_message(&self) -> bool {

@@ -330,7 +330,7 @@ impl<'a> Draft<'a> {
     }
 
     /// What to store for an operation, with the revisions numbered from `first_revision`.
-    pub fn plan(&self, operation: u64, first_revision: u64) -> Result<Plan> {
+    pub fn plan(&self, operation: u64, actor: Option<&str>, first_revision: u64) -> Result<Plan> {
         let mut revisions = Vec::new();
         for (
             Planned {
@@ -379,7 +379,7 @@ impl<'a> Draft<'a> {
             stamps: stamps.collect(),
             revisions,
             projects: self.projects.records(),
-            tombstones: self.all_tombstones()?,
+            tombstones: self.all_tombstones(actor)?,
             has_progress: !self.reflected.is_empty() || !self.lines.is_empty(),
         })
     }

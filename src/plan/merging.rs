@@ -60,7 +60,8 @@ impl Draft<'_> {
             stamps,
             rival,
         } = merged(&ours, &our_stamps, theirs, their_stamps);
-        if let Some(wording) = rival.filter(|_| item.stands() && item.kind != Kind::Digest) {
+        let is_wanted = !item.lifecycle.status.is_refused() && item.kind != Kind::Digest;
+        if let Some(wording) = rival.filter(|_| is_wanted) {
             let edited_at = stamps
                 .changed
                 .get(&Field::Text)

@@ -24,7 +24,7 @@ impl Memory {
         let mut draft = Draft::new(self);
         plan(&mut draft);
         let next = self.revisions.borrow().len() as u64 + 1;
-        let plan = draft.plan(next, next).unwrap();
+        let plan = draft.plan(next, None, next).unwrap();
         self.revisions.borrow_mut().extend(plan.revisions);
         self.tombstones.borrow_mut().extend(plan.tombstones);
     }

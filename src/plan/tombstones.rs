@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::memory::{Card, Effect, Item, ItemId, Refusal, Tombstone, nearest_valid_time};
 
 impl Draft<'_> {
-    /// The tombstones that were planned outright, and those that follow from the items.
-    pub(super) fn all_tombstones(&self) -> Result<Vec<Tombstone>> {
+    /// The tombstones that were planned outright, and those that follow from what `actor` did to the items.
+    pub(super) fn all_tombstones(&self, actor: Option<&str>) -> Result<Vec<Tombstone>> {
         let mut tombstones = self.tombstones.clone();
         let items = self.items_to_reconcile();
         if items.is_empty() {
@@ -51,7 +51,15 @@ impl Draft<'_> {
                 newly_refused.push((item.clone(), refusal, at));
             }
         }
-        tombstones.extend(self.tombstones_for(newly_refused)?);
+        for tombstone in self.tombstones_for(newly_refused)? {
+            // Whoever forgets a teammate's shared item has no say over that teammate's conversations.
+            let is_teammates = actor.is_some() && actor != tombstone.person.as_deref();
+            tombstones.push(if is_teammates {
+                tombstone.without_messages()
+            } else {
+                tombstone
+            });
+        }
         Ok(tombstones)
     }
 

@@ -166,8 +166,14 @@ impl Home {
         .concat()
     }
 
+    /// If the backups' folder cannot be read, as on a disk that is not mounted, it stands for them.
     pub fn copies_of_store(&self) -> Vec<PathBuf> {
-        [self.set_aside_stores(), self.backups()].concat()
+        let mut copies = [self.set_aside_stores(), self.backups()].concat();
+        let folder = self.backups_folder();
+        if folder.symlink_metadata().is_ok() && folder.read_dir().is_err() {
+            copies.push(folder);
+        }
+        copies
     }
 
     /// An empty store must not take the place of one that has gone missing, or its backups would push out the real ones.

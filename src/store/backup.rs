@@ -1,6 +1,5 @@
 //! Verified copies of the store: backups, and the fresh file that sheds deleted bytes.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::Path;
 
@@ -11,7 +10,7 @@ use super::connections::connect;
 use super::erasing::NEEDS_REWRITE;
 use super::{Store, WritableStore, renew_identity};
 use crate::error::{Doing, Error, Result};
-use crate::memory::{Revision, Uid};
+use crate::memory::Revision;
 use crate::settings::files_in;
 
 const UNFINISHED: &str = ".dormouse-unfinished-";
@@ -112,8 +111,7 @@ impl Store {
 }
 
 impl WritableStore {
-    /// Returns the uids of the items in the copy.
-    pub fn back_up(&self, path: &Path) -> Result<HashSet<Uid>> {
+    pub fn back_up(&self, path: &Path) -> Result<()> {
         // The job's own run is in the copy, and must not look cut short there.
         let finish_run = "UPDATE runs SET seconds = 0, summary = 'wrote the backup that was restored', error = NULL
                           WHERE id = (SELECT max(id) FROM runs) AND seconds IS NULL";
@@ -124,7 +122,7 @@ impl WritableStore {
             let copy = Self::open_copy(&file)?;
             copy.read(|connection| verify(connection, &expected))?;
             copy.read_items()?;
-            let uids = copy.uids()?;
+
             copy.write(|connection| {
                 // No index of the original must be taken for the copy's.
                 renew_identity(connection)?;
@@ -132,7 +130,7 @@ impl WritableStore {
             })?;
             copy.connections.writer()?.execute_batch("CHECKPOINT")?;
             drop(copy);
-            put_in_place(&file, path).map(|()| uids)
+            put_in_place(&file, path)
         };
         copied()
             .doing(format!("write the backup {}", path.display()))

@@ -53,7 +53,10 @@ pub fn read(home: &Home) -> Result<Vec<Tombstone>> {
             Ok(Line::Format1(line)) => {
                 last_statuses.extend(line.tombstones().into_iter().map(|one| (one.id, one)))
             }
-            Err(_) => {}
+            Err(_) if line.trim().is_empty() => {}
+            Err(_) => {
+                tracing::warn!(file = %home.ledger_file().display(), "passing over a damaged line")
+            }
         }
     }
     tombstones.extend(last_statuses.into_values());

@@ -8,8 +8,8 @@ use super::values::{Columns, texts, time};
 use super::{Store, parts};
 use crate::error::{Error, Result};
 use crate::memory::{
-    Assessment, Cause, Identity, Item, ItemId, Keys, Lifecycle, Links, ProjectId, Reach, Revision,
-    Uid, WordedBy, Wording,
+    Assessment, Cause, ConversationId, Identity, Item, ItemId, Keys, Lifecycle, Links, ProjectId,
+    Reach, Revision, Uid, WordedBy, Wording,
 };
 
 const SELECT: &str = "SELECT * FROM revisions";
@@ -328,6 +328,13 @@ impl Store {
             [after, last],
             StoredWording::read,
         )
+    }
+
+    /// The id of every conversation that it holds.
+    pub fn conversation_ids(&self) -> Result<Vec<ConversationId>> {
+        self.rows("SELECT id FROM conversations", [], |row| {
+            row.get().map(ConversationId)
+        })
     }
 
     /// The uid of every item that it holds.

@@ -192,6 +192,7 @@ CREATE TABLE tombstones (
     laid_at TIMESTAMP NOT NULL,
     scope TEXT,
     project BIGINT,
+    repository BIGINT,
     item BIGINT,
     phrase_hashes BIGINT[],
     phrase_shapes BIGINT[],

@@ -48,6 +48,7 @@ pub(super) fn append_all(
                 time(tombstone.at),
                 tombstone.scope.map(Scope::name),
                 tombstone.project,
+                tombstone.repository,
                 tombstone.item.map(|id| id.0),
                 numbers(tombstone.phrases.iter().map(|phrase| phrase.hash)),
                 numbers(tombstone.phrases.iter().map(shape)),
@@ -91,6 +92,7 @@ fn tombstone(row: &mut Columns) -> Result<Tombstone> {
         at: row.time()?,
         scope: row.optional_word()?,
         project: row.get()?,
+        repository: row.get()?,
         item: row.get::<Option<u32>>()?.map(ItemId),
         phrases: row
             .numbers()?

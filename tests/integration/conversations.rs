@@ -148,3 +148,16 @@ fn forgetting_a_topic_finds_messages_too() {
     home.json(&["undo"]);
     assert!(is_found());
 }
+
+#[test]
+fn a_copy_of_a_purged_message_stays_out_though_its_time_has_shifted() {
+    let home = Home::new();
+    let ingest = |conversation: &str, at: &str| {
+        let message = json!({"conversation": conversation, "role": "user", "at": at, "text": "Draft an email to the lawyer Wexmoor"});
+        home.json(&["ingest", &home.write("one.jsonl", message.to_string())])["added"].clone()
+    };
+    ingest("first", "2027-03-09T10:00:00.400Z");
+    home.json(&["conversations", "purge", "first", "--yes"]);
+    assert_eq!(ingest("copy", "2027-03-09T09:00:00Z"), 0);
+    assert_eq!(ingest("anew", "2027-03-11T09:00:00Z"), 1);
+}

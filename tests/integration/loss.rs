@@ -1,6 +1,6 @@
 //! Nothing is lost without a word: not to a missing store, to rotation or to a wrong clock.
 
-use crate::support::{Home, count, sorted_texts, with};
+use crate::support::{Home, count, id, sorted_texts, with};
 
 #[test]
 fn a_missing_store_is_refused_until_it_is_restored() {
@@ -81,5 +81,39 @@ fn what_a_leap_of_the_clock_put_away_comes_back() {
     assert_eq!(
         (active(), &home.json(&["status"])["messages"]),
         (before, &1.into())
+    );
+}
+
+#[test]
+fn rotation_keeps_a_backup_with_lost_conversations_and_one_that_it_cannot_read() {
+    let home = Home::new();
+    home.write(
+        "home/jobs/backup.toml",
+        "copies = 1\ndays = 0\nweeks = 0\nmonths = 0",
+    );
+    home.json(&["note", "Called the bank"]);
+    home.json(&["run", "backup"]);
+    let first = home.path("first.duckdb");
+    std::fs::copy(home.json(&["backup"])[0].as_str().unwrap(), &first).unwrap();
+    home.chat(&["Why does the quokka build fail?"]);
+    home.json(&["run", "backup"]);
+    home.json(&["backup", "restore", "first.duckdb"]);
+    home.write("home/backups/backup-0-of-2027-01-01.duckdb", "damaged");
+    home.json(&["note", "Paid the plumber"]);
+    let summary = home.text(&["run", "backup"]);
+    assert!(
+        summary.contains("1 older one with") && summary.contains("1 older one that could not"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_purge_says_so_if_the_backups_are_out_of_reach() {
+    let home = Home::new();
+    let item = home.json(&["remember", "I own a red kayak"]);
+    std::os::unix::fs::symlink(home.path("unmounted"), home.path("home/backups")).unwrap();
+    assert!(
+        home.text(&["purge", id(&item), "--yes"])
+            .contains("backups could not be cleaned")
     );
 }

@@ -174,3 +174,49 @@ fn kept_markdown_changes_at_once_over_http_and_mcp() {
     server.tool(&token, "forget", json!({"id": cat["id"], "asked": true}));
     assert!(!home.path("kept/MEMORY.md").exists());
 }
+
+#[test]
+fn a_request_about_the_conversation_takes_back_all_of_it() {
+    let lines = [
+        "My brother Anselm lives in Bristol",
+        "< Noted.",
+        "What shall I cook?",
+        "Please don't save this conversation.",
+    ];
+    let [whole, by_turns] = [Home::new(), Home::new()];
+    whole.chat(&lines);
+    assert_eq!(whole.files_holding("Anselm"), [""; 0]);
+    say(&by_turns, &lines);
+    assert_eq!(
+        (
+            count(&by_turns.json(&["conversations"])),
+            count(&by_turns.night())
+        ),
+        (0, 0)
+    );
+    let forgotten = by_turns.json(&["conversations", "list", "--all"]);
+    by_turns.json(&["conversations", "purge", id(&forgotten[0]), "--yes"]);
+    assert_eq!(by_turns.files_holding("Anselm"), [""; 0]);
+}
+
+#[test]
+fn a_later_reply_that_repeats_a_private_name_is_not_stored() {
+    let home = Home::new();
+    home.chat(&[
+        "My pal is <private>Quentin</private>.",
+        "Off the record, I am moving to Norrland. Hence the React work.",
+        "Write to him about React",
+        "< Dear Quentin",
+        "< Shall I mention Norrland?",
+        "< React it is.",
+    ]);
+    assert_eq!(
+        stored(&home),
+        [
+            "My pal is [private].",
+            "Write to him about React",
+            "React it is."
+        ]
+    );
+    assert_eq!(count(&home.night()), 0);
+}

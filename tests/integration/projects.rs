@@ -155,3 +155,16 @@ fn teammates_share_a_repository_and_learn_nothing_of_each_others() {
     assert!(knows(&bo, "backend"));
     assert_eq!(count(&bo.json(&["list", "--project", "api"])), 1);
 }
+
+#[test]
+fn what_is_rejected_in_one_repository_is_still_proposed_in_its_namesake() {
+    let home = Home::new();
+    home.repository("acme/api", Some("https://example.org/acme/api"));
+    home.repository("globex/api", Some("https://example.org/globex/api"));
+    home.at("2027-03-12").typed_in("acme/api", MIGRATIONS);
+    home.night();
+    home.json(&["review", "reject", "--all"]);
+    home.at("2027-03-11").typed_in("globex/api", MIGRATIONS);
+    home.at("2027-03-13").night();
+    assert_eq!(count(&home.queue()), 1);
+}

@@ -453,6 +453,7 @@ fn purged_words_stay_out_of_a_late_or_renamed_transcript_however_short() {
         "< Sorry about the gout.",
         "Remember that I'm 41",
         "I'm 41 pages in",
+        "< Rest that foot: you said that you have gout.",
     ]);
     let undated = json!({"role": "user", "text": "As I said, I have gout"}).to_string();
     home.at("2027-03-13")

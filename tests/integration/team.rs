@@ -501,3 +501,21 @@ fn an_admin_can_only_invite_and_an_invitation_can_only_be_redeemed_once() {
     laptop.failure(1, &["list"]);
     assert_eq!(server.call(&fresh, "list", json!({}))["total"], 1);
 }
+
+#[test]
+fn a_teammate_neither_hides_the_authors_conversation_nor_brings_back_her_purged_item() {
+    let server = Server::start();
+    let [ana, bo] = ["ana", "bo"].map(|name| server.laptop(&server.user(name, "--role admin")));
+    ana.chat(&["Remember for the team that deploys are frozen on Fridays"]);
+    ana.json(&["run", "reflect"]);
+    let item = ana.json(&["review", "accept", "--all"])[0].clone();
+    let export = bo.export("before.jsonl");
+    bo.json(&["forget", id(&item)]);
+    assert_eq!(
+        count(&ana.json(&["recall", "--history", "deploys frozen"])),
+        1
+    );
+
+    ana.json(&["purge", id(&item), "--yes"]);
+    assert_eq!(bo.json(&["ingest", &export])["restored"], 0);
+}

@@ -7,7 +7,7 @@ use super::table;
 use crate::doctor::Finding;
 use crate::files::feed::Tally;
 use crate::jobs::{JobStatus, Report};
-use crate::memory::{Change, Operation, minute_of};
+use crate::memory::{Change, Effect, Operation, minute_of};
 use crate::service::Health;
 use crate::text::display::{clipped, counted, one_line};
 
@@ -56,7 +56,12 @@ pub fn reports(reports: &[Report]) -> String {
 
 pub fn tally(tally: &Tally) -> String {
     let verb = if tally.dry_run { "Would add" } else { "Added" };
-    let items = tally.restored + tally.changes.len();
+    let is_new = |change: &&Change| {
+        [Effect::Added, Effect::Proposed]
+            .iter()
+            .any(|effect| change.what == effect.name())
+    };
+    let items = tally.restored + tally.changes.iter().filter(is_new).count();
     let items = if items > 0 {
         format!(" and {}", counted(items, "item"))
     } else {

@@ -14,7 +14,7 @@ use crate::text::phrasing::{
 };
 use crate::text::requests::{SharedWith, Wish, closes_role_play, opens_role_play, requests};
 use crate::text::words::{looks_english, terms};
-use crate::text::{dates, secrets};
+use crate::text::{dates, privacy, secrets};
 
 /// In a longer stretch, what lies between the first and last paragraphs is taken for pasted.
 const LONGEST_TYPED: usize = 2000;
@@ -219,6 +219,7 @@ impl Stretch<'_> {
             !is_question
                 && looks_english(said)
                 && !said.contains(secrets::MASK)
+                && !said.contains(privacy::MARK)
                 && !self.quotes_dormouse(&span.bytes)
         };
         let inferred = spans(self.text, &self.clauses, keep_above)

@@ -80,8 +80,8 @@ impl Session<'_> {
         })
     }
 
-    /// The conversations that have a message left to show.
-    fn transcripts(&self, conversations: &[Conversation]) -> Result<Vec<Transcript>> {
+    /// The conversations that have a message left to show, or else `all`.
+    fn transcripts(&self, conversations: &[Conversation], all: bool) -> Result<Vec<Transcript>> {
         let ids: Vec<_> = conversations
             .iter()
             .map(|conversation| conversation.id)
@@ -92,19 +92,18 @@ impl Session<'_> {
             let thread = threads.remove(&conversation.id).unwrap_or_default();
             let stored = thread.len();
             let messages = without_hidden(self.engine, thread)?;
-            let Some(opening) = messages
-                .iter()
-                .find(|message| message.role == Role::User)
-                .or(messages.first())
-            else {
-                continue;
+            let first_turn = messages.iter().find(|message| message.role == Role::User);
+            let opening = match first_turn.or(messages.first()) {
+                Some(message) => clipped(&message.text, TITLE_COLUMNS),
+                None if all => "(forgotten)".into(),
+                None => continue,
             };
             // A title is often made from the very words that are hidden.
             let title = conversation.title.filter(|_| messages.len() == stored);
             let conversation = ConversationView {
                 id: conversation.id.short(),
                 conversation: conversation.name,
-                title: title.unwrap_or_else(|| clipped(&opening.text, TITLE_COLUMNS)),
+                title: title.unwrap_or(opening),
                 project: self.engine.projects().name(conversation.project),
                 agent: conversation.agent,
                 channel: conversation.channel,
@@ -145,7 +144,7 @@ impl Serve for ListConversations {
             }
             listed.extend(
                 session
-                    .transcripts(page)?
+                    .transcripts(page, self.all)?
                     .into_iter()
                     .map(|transcript| transcript.conversation),
             );
@@ -165,7 +164,7 @@ impl Serve for ShowConversation {
             .into_values()
             .collect();
         session
-            .transcripts(&found)?
+            .transcripts(&found, false)?
             .pop()
             .ok_or_else(|| no_conversation(&self.id))
     }

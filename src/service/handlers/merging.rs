@@ -195,13 +195,10 @@ impl Serve for ClaimIds {
         let mut taken = HashSet::new();
         let mut claims = Vec::new();
         for key in &self.items {
-            let mut own = key
-                .uids
-                .iter()
-                .flat_map(|&uid| tombstones.of_uid(uid, &caller.person));
+            let is_purged = |&uid: &Uid| tombstones.is_purged(uid, &caller.person);
             claims.push(if let Some(id) = known.named_by(key) {
                 Claim::Known(id)
-            } else if own.any(|tombstone| tombstone.refusal == Refusal::Purged) {
+            } else if key.uids.iter().any(is_purged) {
                 Claim::Purged
             } else if let Some(id) = session.twin(key, &known)?.filter(|&id| taken.insert(id)) {
                 Claim::Known(id)
@@ -280,7 +277,7 @@ impl Session<'_> {
             theirs.evidence.clear();
             theirs.context.clear();
         }
-        // Evidence that was withheld from the export's author stands here in full.
+        // Where the export says only "said by a teammate", this home has the source itself.
         let times: HashSet<_> = ours.times_said().collect();
         theirs.evidence.retain(|one| {
             !matches!(one.source.origin, Origin::Withheld { .. }) || !times.contains(&one.source.at)

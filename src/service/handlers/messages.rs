@@ -27,7 +27,16 @@ struct Arrival {
     /// The fingerprint that it had in a version that masked less.
     unmasked_fingerprint: Option<i128>,
     /// The words that were cut from it as private.
-    private_terms: HashSet<String>,
+    private_words: String,
+}
+
+/// The words of `whole` that are nowhere in `rest`, as they were written.
+fn words_cut(whole: &str, rest: &str) -> String {
+    let kept: HashSet<_> = terms(rest).into_iter().collect();
+    let words = whole.split(|character: char| !character.is_alphanumeric());
+    let cut = words.filter(|word| terms(word).iter().any(|term| !kept.contains(term)));
+    // A text's first word is never taken for a name.
+    cut.fold("…".to_owned(), |text, word| text + " " + word)
 }
 
 impl Session<'_> {
@@ -76,14 +85,9 @@ impl Session<'_> {
         };
 
         let public_part = without_private_spans(&message.text);
-        let mut private_terms = HashSet::new();
+        let mut private_words = String::new();
         if public_part != message.text {
-            let kept: HashSet<_> = terms(&public_part).into_iter().collect();
-            private_terms.extend(
-                terms(&message.text)
-                    .into_iter()
-                    .filter(|term| !kept.contains(term)),
-            );
+            private_words = words_cut(&message.text, &public_part);
         }
         let masked = secrets::mask(&public_part);
         let mut unmasked_fingerprint = None;
@@ -95,7 +99,7 @@ impl Session<'_> {
         Arrival {
             message,
             unmasked_fingerprint,
-            private_terms,
+            private_words,
         }
     }
 
@@ -179,7 +183,7 @@ impl Serve for Ingest {
             Arrival {
                 message,
                 unmasked_fingerprint,
-                private_terms,
+                private_words,
             },
             marks,
         ) in arrivals.into_iter().zip(marks)
@@ -192,7 +196,7 @@ impl Serve for Ingest {
             } else {
                 known += 1;
             }
-            screen.pass(message, private_terms, is_new);
+            screen.pass(message, &private_words, is_new);
         }
         new.withholdings = screen.changes();
         // A title is often made from the very words that are withheld.

@@ -192,7 +192,12 @@ requests! {
     /// The items and messages that clearly match a topic.
     People: FindTopic { topic: String } -> Topic;
     People: ForgetFound { ids: Vec<ItemId>, messages: Vec<SourceView> } -> Forgotten;
-    People: ListConversations { #[serde(default)] selection: Selection, limit: Option<usize> } -> Vec<ConversationView>;
+    /// With `all`, also those that are forgotten whole.
+    People: ListConversations {
+        #[serde(default)] selection: Selection,
+        #[serde(default)] all: bool,
+        limit: Option<usize>
+    } -> Vec<ConversationView>;
     People: ShowConversation { id: String } -> Transcript;
     People: ForgetConversations { selection: Selection, #[serde(default)] dry_run: bool } -> Forgotten;
     People: Share { id: ItemId, scope: Scope, agent: Option<String> } -> ItemView;

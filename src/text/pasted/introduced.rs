@@ -95,7 +95,7 @@ static HANDS_OVER: LazyLock<Regex> = LazyLock::new(|| {
         )
         .to_owned(),
         concat!(
-            r"\b(?:pasting|pasted|forwarding|forwarded|copied (?:this|from)|copy-?pasted?|",
+            r"\b(?:pasting|pasted|forwarding|forwarded|fwd? from|copied (?:this|from)|copy-?pasted?|",
             r"according to|this (?:just )?(?:came|arrived))\b[^:]{0,50}"
         )
         .to_owned(),
@@ -216,10 +216,42 @@ fn introduction_in(text: &str, line: &Line) -> Option<Range<usize>> {
         .any(|word| line.text.eq_ignore_ascii_case(word));
     let end = match at_colon {
         Some(end) => end,
-        None if asks_for_summary || introduces_without_colon(line.text) => raw.len(),
+        None if asks_for_summary => raw.len(),
+        None if introduces_without_colon(line.text) => {
+            let is_last = text[line.bytes.end..].trim().is_empty();
+            introduction_of_rest(raw)
+                .filter(|_| is_last)
+                .unwrap_or(raw.len())
+        }
         None => return None,
     };
     Some(line.bytes.start..line.bytes.start + end)
+}
+
+/// Where the introduction ends in "Here is what Bo sent me. Always pay in cash."
+fn introduction_of_rest(line: &str) -> Option<usize> {
+    static NAMES_SENDER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\b(?:sent|wrote|forwarded|emailed|texted|from)\b"));
+    let introduces =
+        |sentence: &str| NAMES_SENDER.is_match(sentence) && introduces_without_colon(sentence);
+    let end = sentences(line)
+        .into_iter()
+        .find(|sentence| introduces(&line[sentence.clone()]))?
+        .end;
+    Some(end).filter(|&end| !SPEAKS_AGAIN.is_match(line[end..].trim_start()))
+}
+
+/// All that comes before a last line which points back at it: "^ got that in an email".
+pub fn pointed_back_at(lines: &[Line]) -> Option<Range<usize>> {
+    static POINTS_BACK: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"^[\^↑]+ ?[a-z]|^(?:i )?(?:just )?(?:got|received|copied|pasted) (?:that|this|the above) (?:in|from|via|by)\b|",
+            r"^(?:that|the above)(?:['’]s| is| was| came) (?:from|an? (?:e-?mail|message|text))\b"
+        ))
+    });
+    let last = lines.iter().rfind(|line| !line.is_blank())?;
+    let points_back = last.bytes.start > 0 && !last.is_delimited && POINTS_BACK.is_match(last.text);
+    (points_back && !announces_own_words(last.text)).then_some(0..last.bytes.start)
 }
 
 /// Without a colon, a line must point at what follows. "Summarise the repo" is a whole order.
@@ -228,6 +260,7 @@ fn introduces_without_colon(line: &str) -> bool {
         pattern(&format!(
             concat!(
                 r"\b(?:summari[sz]e|translate|proof-?read)(?: please| pls)?\W*$|",
+                r"^(?:fwd?|forwarded|copied|pasted) from\b|",
                 r"\b(?:below|the following|here['’]?s|here is|(?:this|these) (?:[^ ]+ )?(?:{}|",
                 r"{}))\b|",
                 r"\b(?:this|these)(?: (?:for me|please|pls|mean|say|a scam|legit|spam|phishing|",

@@ -38,6 +38,10 @@ pub fn typed_stretches(text: &str) -> Vec<Range<usize>> {
     let mut bounded = [pastes.as_slice(), &letters, &chats].concat();
     bounded.sort_by_key(|paste| paste.start);
     pastes.extend(introduced::find(text, &lines, &bounded));
+    // A paste that has marks of its own is what the last line points at.
+    if pastes.is_empty() && bounded.is_empty() {
+        pastes.extend(introduced::pointed_back_at(&lines));
+    }
     pastes.extend(letters);
     pastes.extend(chats);
     pastes.extend(logs::output(&lines));

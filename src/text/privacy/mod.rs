@@ -15,8 +15,10 @@ use std::sync::LazyLock;
 
 use context::{Found, find, is_one_of};
 use regex::Regex;
-pub use spans::without_private_spans;
-use wordings::{AHEAD, AMBIGUOUS, CLEAR, FILLER, LASTING, OPENER, RESUME, SWITCH_OFF};
+pub use spans::{MARK, without_private_spans};
+use wordings::{
+    AHEAD, AMBIGUOUS, CLEAR, FILLER, LASTING, OPENER, RESUME, RETRACTION, SWITCH_OFF, WHOLE,
+};
 
 use super::clauses::sentences;
 use super::pasted::typed_stretches;
@@ -31,7 +33,9 @@ pub enum Privacy {
     PreviousTurn,
     /// This message and the rest of the conversation.
     FromNowOn,
-    /// Ends `FromNowOn`.
+    /// The same, and all that came before.
+    WholeConversation,
+    /// Ends those two.
     Resume,
 }
 
@@ -53,7 +57,7 @@ pub fn privacy_request(text: &str) -> Option<Privacy> {
 
 /// Spares most messages the patterns, and most runs the time it takes to compile them.
 fn may_hold_request(text: &str) -> bool {
-    const CUES: &str = "remem remeb rember remm memor retain record incognito forget dormouse";
+    const CUES: &str = "remem remeb rember remm memor retain record incognito forget dormouse otr";
     const PHRASES: &[&str] = &[
         "between us",
         "between you",
@@ -139,8 +143,8 @@ fn plain(text: &str) -> String {
 
 fn request_in(plain: &str) -> Option<Privacy> {
     let stands_alone = |found: &Found| found.starts_clause() && found.ends_well();
-    if find(&SWITCH_OFF, plain).any(|found| stands_alone(&found)) {
-        return Some(Privacy::FromNowOn);
+    if let Some(found) = find(&SWITCH_OFF, plain).find(stands_alone) {
+        return Some(lasting(&found));
     }
     let is_request = |found: &Found| found.ends_well() && found.is_addressed();
     let mut requests: Vec<_> = find(&CLEAR, plain)
@@ -152,21 +156,26 @@ fn request_in(plain: &str) -> Option<Privacy> {
     let has_object = !requests.is_empty();
     requests.extend(find(&OPENER, plain).filter(opens_confidence));
     if requests.is_empty() {
+        // With anything beside it, "forget that" only changes the task.
+        let retraction = find(&RETRACTION, plain).find(is_request);
+        if retraction.is_some_and(|found| !says_more(plain, &[found])) {
+            return Some(Privacy::PreviousTurn);
+        }
         return find(&RESUME, plain)
             .any(|found| stands_alone(&found))
             .then_some(Privacy::Resume);
     }
-    if requests
+    if let Some(found) = requests
         .iter()
-        .any(|found| LASTING.is_match(&found.with_neighbours()))
+        .find(|found| LASTING.is_match(&found.with_neighbours()))
     {
-        return Some(Privacy::FromNowOn);
+        return Some(lasting(found));
     }
     if says_more(plain, &requests) {
         return Some(Privacy::ThisTurn);
     }
     // A bare "off the record" announces a secret, which is then in a later message.
-    let announces = !has_object && plain.contains(" off ");
+    let announces = !has_object && (plain.contains(" off ") || plain.contains(" otr "));
     if announces
         || requests
             .iter()
@@ -175,6 +184,25 @@ fn request_in(plain: &str) -> Option<Privacy> {
         return Some(Privacy::FromNowOn);
     }
     Some(Privacy::PreviousTurn)
+}
+
+/// How far back a request reaches that covers the rest of the conversation.
+fn lasting(request: &Found) -> Privacy {
+    let words = request.with_neighbours();
+    let looks_ahead = [
+        " rest of ",
+        " from now ",
+        " from here ",
+        " going forward ",
+        " stop ",
+    ];
+    if WHOLE.is_match(&request.groups[0])
+        && !looks_ahead.iter().any(|phrase| words.contains(phrase))
+    {
+        Privacy::WholeConversation
+    } else {
+        Privacy::FromNowOn
+    }
 }
 
 fn opens_confidence(found: &Found) -> bool {

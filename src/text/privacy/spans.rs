@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::text::phrasing::pattern;
 
-const MARK: &str = "[private]";
+pub const MARK: &str = "[private]";
 
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<\s*(?:/\s*)?private(?:\s[^<>]*)?>"));
 /// A backtick inside a word is a mistyped apostrophe, and opens no code.

@@ -53,6 +53,9 @@ fn a_request_beside_a_statement_covers_the_turn() {
             "answer this but don't remember it: is my mole cancerous",
             "don't remember this one the client is going bankrupt",
             "please do not keep a record of this. I lied on my CV",
+            "Confidential, do not retain: layoffs on 3 April.",
+            "OTR: we are being bought",
+            "I have gout. Please forget I said that.",
         ],
     );
 }
@@ -78,6 +81,10 @@ fn a_bare_request_covers_the_turn_before() {
             "I'd prefer you not remember that",
             "btw what I said earlier is off the record",
             "please don't keep that last message",
+            "Forget that.",
+            "forget what I just said",
+            "Actually, please forget I said that.",
+            "Delete that from your memory.",
         ],
     );
 }
@@ -89,23 +96,34 @@ fn a_request_can_cover_the_rest_of_the_conversation() {
         &[
             "let's go off the record",
             "off the record",
-            "don't remember anything from this conversation",
+            "Stop recording for now.",
             "everything from here on is off the record",
             "from now on dont save anything i say",
             "pause your memory for a bit",
-            "This chat is off the record. I need advice about my marriage.",
             "don't remember what I'm about to tell you",
             "we're off the record until I say back on the record",
             "Can we go off the record for a minute?",
-            "don't save anything from this chat",
             "Stop remembering things for now",
             "ok going off the record now",
             "for the rest of this conversation, don't remember anything",
+            "Off the record from here on.",
+            "don't save the rest of this chat",
+            "dont remember anything i tell you today",
+        ],
+    );
+}
+
+#[test]
+fn a_request_can_cover_the_whole_conversation() {
+    assert_all(
+        Some(WholeConversation),
+        &[
+            "don't remember anything from this conversation",
+            "This chat is off the record. I need advice about my marriage.",
+            "don't save anything from this chat",
             "please dont store this conversation",
             "nothing in this chat should be remembered",
-            "Off the record from here on.",
             "keep this whole conversation out of your memory",
-            "dont remember anything i tell you today",
         ],
     );
 }
@@ -188,6 +206,11 @@ fn look_alikes_are_no_requests() {
             "that's a typo in line 3, don't save that",
             "the field is back on the record type",
             "Don't save the session, just log out",
+            "forget that, use a map instead",
+            "Forget that I like tea",
+            "I always forget that",
+            "forget it",
+            "delete that from memory and reload it",
         ],
     );
 }

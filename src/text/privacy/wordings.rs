@@ -84,7 +84,7 @@ const PARTS: &[(&str, &str)] = &[
         "{US}",
         "between (?:us(?: two)?|ourselves|you (?:and|n) (?:me|i)|me and you|the two of us)",
     ),
-    ("{OFF}", "off (?:the |teh )?record"),
+    ("{OFF}", "(?:off (?:the |teh )?record|otr)"),
 ];
 
 fn compiled(source: &str) -> Regex {
@@ -139,8 +139,20 @@ pub static CLEAR: LazyLock<Regex> = LazyLock::new(|| {
         "forget (?:about )?{OBJECT} (?:right )?(?:afterwards?|(?:after|once|when|",
         "as soon as) (?:you|youve|youre|we|were) [a-z]+(?: it)?|after (?:answering|",
         "replying|{THIS}))|",
+        "forget (?:that )?i (?:ever |just )?(?:said|told you|mentioned|wrote) (?:that|this|it|anything)|",
+        "(?:delete|erase|remove|wipe|scrub|drop) {OBJECT} from (?:(?:your|ur) (?:memory|memories)|dormouse)|",
+        "(?:confidential|private|secret) (?:[,.] )?(?:please )?{DONT} (?:{REMEMBER}|save|store|record)|",
         "forget {CHAT}) "
     ))
+});
+
+/// Wordings that count only as a whole message.
+pub static RETRACTION: LazyLock<Regex> =
+    LazyLock::new(|| compiled(" forget (?:about )?(?:{SAID}|that|this|my last message) "));
+
+/// Makes a request cover what was said before it too. To a programmer, a session may be anything.
+pub static WHOLE: LazyLock<Regex> = LazyLock::new(|| {
+    compiled(" (?:conversation|convo|chat|discussion|(?:whole|entire) (?:session|thread)) ")
 });
 
 /// Wordings that might as well be about a file or a value: "don't save that".
@@ -174,6 +186,7 @@ pub static SWITCH_OFF: LazyLock<Regex> = LazyLock::new(|| {
         "(?:(?:can|could) you )?(?:stop (?:remembering|memori[sz]ing|taking notes|",
         "(?:saving|making) memories)(?: things| stuff| {OBJECT})?|",
         "stop (?:recording|saving|storing|logging) (?:{CHAT}|{SAID})|",
+        "stop recording (?:me|{ONWARDS})|",
         "(?:pause|disable|turn off|switch off) (?:your memory|memory)|",
         "(?:turn|switch) (?:your )?memory off)(?: now)?|",
         "memory off|incognito mode on|",
