@@ -10,7 +10,8 @@ use dormouse::models::{Models, Precision, cosine};
 /// The share of the texts that is compared with f32, which is slow.
 const COMPARED_ONE_IN: usize = 10;
 
-/// The share of the ten nearest by f32 vectors that the index's compact vectors find, with some texts as queries.
+/// The share of the ten nearest by f32 vectors that the index's compact vectors find, with some
+/// texts as queries.
 fn top_ten_found(vectors: &[Vec<f32>]) -> f32 {
     let (queries, stored) = vectors.split_at(200);
     let compact: Vec<_> = stored.iter().map(|vector| Vector::new(vector)).collect();

@@ -75,7 +75,8 @@ impl Caller {
         }
     }
 
-    /// The evidence for words that they save by a command. `asked` is an agent's word that the person asked.
+    /// The evidence for words that they save by a command. `asked` is an agent's word that the
+    /// person asked.
     pub fn evidence(&self, quote: &str, asked: bool, request: &str, at: Timestamp) -> Evidence {
         let origin = Origin::Command {
             request: request.into(),

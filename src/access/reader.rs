@@ -67,12 +67,14 @@ impl Reader {
             Scope::Department | Scope::Organization => true,
         };
         // Until someone has said yes, a shared item is only for those who may review it.
-        // That a conversation asked for it to be shared is a job's guess, which only the speaker may confirm.
+        // That a conversation asked for it to be shared is a job's guess, which only the speaker
+        // may confirm.
         let may_review = !self.public && (is_theirs || (self.writes_shared && !card.is_overheard));
         (in_scope || self.sees_all_shared) && (card.confirmed || may_review)
     }
 
-    /// Whether it may be listed for them or named by them. An agent gets only what a person stands by.
+    /// Whether it may be listed for them or named by them. An agent gets only what a person stands
+    /// by.
     pub fn may_open(&self, card: &Card) -> bool {
         self.sees(card) && (!self.is_agent() || card.is_recallable())
     }

@@ -120,7 +120,8 @@ impl Caller {
             Some(person) if *person == self.person => {}
             // Format 1 did not say whose it was.
             None if self.at_home => {}
-            // That a shared item is gone belongs in the organisation's export. Its hashes could give away a conversation.
+            // That a shared item is gone belongs in the organisation's export. Its hashes could
+            // give away a conversation.
             Some(_)
                 if self.rank.manages()
                     && tombstone.refusal == Refusal::Purged
@@ -136,7 +137,8 @@ impl Caller {
 }
 
 impl Team {
-    /// The reach of a new item. A person can name the agent that a `relationship` or `agent` item is for.
+    /// The reach of a new item. A person can name the agent that a `relationship` or `agent` item
+    /// is for.
     pub fn reach_for(&self, caller: &Caller, scope: Scope, agent: Option<&str>) -> Result<Reach> {
         caller.must_write_in(scope)?;
         let mut reach = caller.reach(scope);

@@ -117,7 +117,8 @@ impl Team {
         })
     }
 
-    /// The rights with which a job acts on what someone once said in a workspace, which they may have left since.
+    /// The rights with which a job acts on what someone once said in a workspace, which they may
+    /// have left since.
     pub fn author(&self, person: &str, workspace: &str) -> Caller {
         self.member(person, Some(workspace))
             .unwrap_or_else(|_| Caller::outsider(person, workspace))
@@ -130,7 +131,8 @@ impl Team {
             .or_else(|| self.user(&agent.person).ok()?.department.clone())
     }
 
-    /// Who a request is from. Without a token it is the home's owner. An agent's token decides the agent's name.
+    /// Who a request is from. Without a token it is the home's owner. An agent's token decides the
+    /// agent's name.
     pub fn caller(
         &self,
         token: Option<&str>,

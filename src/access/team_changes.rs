@@ -1,5 +1,6 @@
 //! The changes that can be made to a team, and who may make each.
-//! No rank may come to act as someone else, or steer their agents, since that would reach their private memory.
+//! No rank may come to act as someone else, or steer their agents, since that would reach their
+//! private memory.
 
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +32,8 @@ pub enum TeamChange {
     RemoveUser {
         name: String,
     },
-    /// Replaces the settings of an agent that is known already, but for an audience that is left out.
+    /// Replaces the settings of an agent that is known already, but for an audience that is left
+    /// out.
     AddAgent {
         name: String,
         person: Option<String>,

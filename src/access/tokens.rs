@@ -24,7 +24,8 @@ pub struct Token {
 }
 
 impl Token {
-    /// A token is random and long, so a fast hash is enough, and comparing hashes gives nothing away.
+    /// A token is random and long, so a fast hash is enough, and comparing hashes gives nothing
+    /// away.
     pub fn hash_of(secret: &str) -> String {
         format!("{:032x}", fingerprint(&[secret]))
     }
@@ -46,7 +47,8 @@ impl Team {
         })
     }
 
-    /// The person and agent that a token for `name` is for: a user, or else an agent of the caller's or of `person`.
+    /// The person and agent that a token for `name` is for: a user, or else an agent of the
+    /// caller's or of `person`.
     pub fn holder(
         &self,
         caller: &Caller,

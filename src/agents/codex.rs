@@ -1,5 +1,6 @@
-//! Codex. In its transcripts each message is there twice, as an event for the screen and as an item for the model; the
-//! items are read, because every version has them. Early versions wrote them bare, as `plain` reads them.
+//! Codex. In its transcripts each message is there twice, as an event for the screen and as an item
+//! for the model; the items are read, because every version has them. Early versions wrote them
+//! bare, as `plain` reads them.
 
 use std::path::Path;
 
@@ -88,7 +89,8 @@ fn header(header: &Json, reader: &mut Transcript) -> import::Result {
             .unwrap_or(&reader.thread.conversation)
             .to_owned(),
         channel: Some("codex".into()),
-        // The clone on this disk comes first, since that is all that other agents' transcripts can name.
+        // The clone on this disk comes first, since that is all that other agents' transcripts can
+        // name.
         project: repository::repository_at(folder)
             .or_else(|| repository::with_remote(header["git"]["repository_url"].str()))
             .or_else(|| repository::project_of(folder)),

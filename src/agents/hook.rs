@@ -1,4 +1,5 @@
-//! Answers the hooks of Claude Code and Codex, which pass one JSON object and add what is printed to the context.
+//! Answers the hooks of Claude Code and Codex, which pass one JSON object and add what is printed
+//! to the context.
 
 use std::io::Read;
 use std::path::PathBuf;

@@ -1,4 +1,5 @@
-//! OpenClaw. Its gateway wraps each incoming message in an envelope that names its channel and sender.
+//! OpenClaw. Its gateway wraps each incoming message in an envelope that names its channel and
+//! sender.
 
 use std::sync::LazyLock;
 
@@ -100,7 +101,8 @@ fn read(record: &Json, reader: &mut Transcript) -> import::Result {
         if envelope.group {
             names.push("someone");
         } else if reader.out.options.me.is_empty() {
-            // A direct message to a personal agent is its owner's, unless we were told who the owner is.
+            // A direct message to a personal agent is its owner's, unless we were told who the
+            // owner is.
             names.clear();
         }
         let id = id.map(|id| {
@@ -205,7 +207,8 @@ impl Envelope {
         }
     }
 
-    /// Strips `[Telegram Kim (@kim) id:7 +1m 2027-03-10 09:00 CET]`, or a bare `[Wed 2027-03-10 09:00 CET]`.
+    /// Strips `[Telegram Kim (@kim) id:7 +1m 2027-03-10 09:00 CET]`, or a bare `[Wed 2027-03-10
+    /// 09:00 CET]`.
     fn header<'a>(&mut self, text: &'a str) -> &'a str {
         static HEADER: LazyLock<Regex> = LazyLock::new(|| {
             let pattern = r"^\[([A-Za-z]+) (.*?) ?(?:\+[0-9]+[smhd] )?(?:[A-Z][a-z]{2} )?[0-9]{4}-[0-9-]{5}[ T][0-9]{2}:[^\]\n]*\]";

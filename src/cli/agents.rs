@@ -1,4 +1,5 @@
-//! The commands through which agents and other programs get at memory: `connect`, `hook` and `export`.
+//! The commands through which agents and other programs get at memory: `connect`, `hook` and
+//! `export`.
 
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};

@@ -13,7 +13,8 @@ use crate::memory::{Edit, Filter, Kind, Layer, Scope, Status};
 use crate::recall::BriefingFor;
 use crate::service::Selection;
 
-/// Keeps AI agents' memory good: takes in conversations by day, reflects on them at night, and asks you in the morning.
+/// Keeps AI agents' memory good: takes in conversations by day, reflects on them at night, and asks
+/// you in the morning.
 #[derive(Parser)]
 #[command(
     version,
@@ -129,7 +130,8 @@ pub enum Command {
         text: Option<String>,
         #[command(flatten)]
         details: Details,
-        /// The repository that it is about, by its name or its folder; an empty one means everywhere
+        /// The repository that it is about, by its name or its folder; an empty one means
+        /// everywhere
         #[arg(long, value_parser = project)]
         project: Option<String>,
         /// Refuse if the item is at another version
@@ -251,7 +253,8 @@ pub enum Command {
         #[command(subcommand)]
         command: Service,
     },
-    /// Check the config, models, store, schedule, index, socket and disk, and say how to mend what is wrong
+    /// Check the config, models, store, schedule, index, socket and disk, and say how to mend what
+    /// is wrong
     Doctor {
         /// First download the models that are missing
         #[arg(long)]
@@ -523,8 +526,8 @@ pub struct Filters {
     /// Every status but forgotten
     #[arg(long, conflicts_with = "status")]
     all: bool,
-    /// active (the default), pending, archived, superseded, rejected, lapsed or forgotten. A search never finds
-    /// what you have not confirmed
+    /// active (the default), pending, archived, superseded, rejected, lapsed or forgotten. A search
+    /// never finds what you have not confirmed
     #[arg(long, value_delimiter = ',')]
     status: Vec<Status>,
     /// note or long_term

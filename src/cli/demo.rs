@@ -1,4 +1,5 @@
-//! The `demo` command: sample weeks taken through the real nights, in a home that is then thrown away.
+//! The `demo` command: sample weeks taken through the real nights, in a home that is then thrown
+//! away.
 
 use std::collections::BTreeMap;
 

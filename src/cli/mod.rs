@@ -47,7 +47,8 @@ struct Cli {
 pub fn main() -> ExitCode {
     // Everything that Dormouse and DuckDB create is for this user alone.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
-    // A write past a limit on file size is then an error like a full disk's, and not the end of the process.
+    // A write past a limit on file size is then an error like a full disk's, and not the end of the
+    // process.
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
@@ -76,7 +77,8 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// `DORMOUSE_LOG` takes a level or a filter, and `DORMOUSE_LOG_FORMAT=json` gives one object a line.
+/// `DORMOUSE_LOG` takes a level or a filter, and `DORMOUSE_LOG_FORMAT=json` gives one object a
+/// line.
 fn start_logging(default_level: &str) {
     let filter = EnvFilter::try_from_env("DORMOUSE_LOG")
         .unwrap_or_else(|_| EnvFilter::new(format!("dormouse={default_level}")));

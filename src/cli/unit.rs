@@ -10,7 +10,8 @@ use crate::settings::{Home, write_atomically};
 const FIRST_LINE: &str =
     "# Written by `dormouse service install`. Keep your own changes in `systemctl edit`.";
 
-/// What works without privileges. The rest needs namespaces, which many systems deny to a user's manager.
+/// What works without privileges. The rest needs namespaces, which many systems deny to a user's
+/// manager.
 const COMMON: &str = "\
 Type=notify
 ExecReload=kill -HUP $MAINPID
@@ -54,7 +55,8 @@ ProtectSystem=strict
 RemoveIPC=yes
 ";
 
-/// What a user's unit takes over from the shell, so that the daemon finds the same files, models and zone.
+/// What a user's unit takes over from the shell, so that the daemon finds the same files, models
+/// and zone.
 const VARIABLES: [&str; 8] = [
     "XDG_CONFIG_HOME",
     "XDG_DATA_HOME",

@@ -1,4 +1,5 @@
-//! Reaches the service: over HTTP, or through the socket if someone serves it, or else by becoming the store's owner.
+//! Reaches the service: over HTTP, or through the socket if someone serves it, or else by becoming
+//! the store's owner.
 
 mod remote;
 
@@ -168,8 +169,8 @@ impl Client {
         Ok(reply)
     }
 
-    /// Saves this client's server and token as the home's sign-in. A token that someone else made is
-    /// first exchanged for the person's own, and then it returns true.
+    /// Saves this client's server and token as the home's sign-in. A token that someone else made
+    /// is first exchanged for the person's own, and then it returns true.
     pub fn sign_in(&self) -> Result<bool> {
         let own = self.call(Redeem {})?;
         let mut access = self.access.clone();
@@ -236,7 +237,8 @@ impl Client {
         work()
     }
 
-    /// Returns when someone else may have changed something, or after a while. It never opens the store.
+    /// Returns when someone else may have changed something, or after a while. It never opens the
+    /// store.
     pub fn watch(&self, seen: &News) -> News {
         let envelope = self.envelope(
             None,
@@ -263,7 +265,8 @@ impl Client {
         News::Unserved(Lock::news(&self.home))
     }
 
-    /// For a client that other threads still share: stops their work, and closes the store before returning.
+    /// For a client that other threads still share: stops their work, and closes the store before
+    /// returning.
     pub fn close(&self) {
         self.is_closed.store(true, Ordering::SeqCst);
         let Some((owner, _)) = self.held.lock().take() else {

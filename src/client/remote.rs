@@ -34,7 +34,8 @@ impl Access {
         parsed(&Self::file(home), &read_text(&Self::file(home))?)
     }
 
-    /// Whether a process without this one's environment would reach the same store as the same person.
+    /// Whether a process without this one's environment would reach the same store as the same
+    /// person.
     pub fn is_saved_in(&self, home: &Home) -> Result<bool> {
         Ok(Self {
             workspace: None,
@@ -58,7 +59,8 @@ impl Access {
         }
     }
 
-    /// The environment goes before what `login` saved. A saved token is only ever sent to its own server.
+    /// The environment goes before what `login` saved. A saved token is only ever sent to its own
+    /// server.
     pub fn of(home: &Home, workspace: Option<String>) -> Result<Self> {
         let given = Self::from_environment();
         let saved = Self::saved(home)?;
@@ -110,7 +112,8 @@ impl Remote {
         })
     }
 
-    /// Waits and tries again under the same key while the server is restarting or says to slow down.
+    /// Waits and tries again under the same key while the server is restarting or says to slow
+    /// down.
     pub fn call<T: DeserializeOwned>(&self, envelope: &Envelope) -> Result<T> {
         const LOST_TRIES: usize = 2;
         const BUSY_TRIES: usize = 20;

@@ -155,7 +155,8 @@ impl Rows {
         self.select(above.unwrap_or(place));
     }
 
-    /// Scrolls as little as keeps the selection, and a heading right above it, within `height` rows.
+    /// Scrolls as little as keeps the selection, and a heading right above it, within `height`
+    /// rows.
     pub fn scroll_into(&mut self, height: usize) {
         let has_heading =
             self.cursor > 0 && height > 1 && !self.all[self.cursor - 1].is_selectable();

@@ -19,7 +19,8 @@ use super::app::{App, Mode};
 use super::backend::Event;
 use crate::error::{Doing, Error, Result};
 
-/// Clicks and the wheel only. crossterm's own command also reports every movement, which would redraw for nothing.
+/// Clicks and the wheel only. crossterm's own command also reports every movement, which would
+/// redraw for nothing.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 

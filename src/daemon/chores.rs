@@ -15,7 +15,8 @@ use crate::service::Owner;
 const TIDY_EVERY: Duration = Duration::from_secs(5);
 const FOLLOW_EVERY: Duration = Duration::from_secs(20);
 const UNLOAD_AFTER: Duration = Duration::from_secs(60);
-/// An import in progress is left to finish, so that it is reflected on in the order in which it was said.
+/// An import in progress is left to finish, so that it is reflected on in the order in which it was
+/// said.
 const ARRIVALS_SETTLE: Duration = Duration::from_secs(30);
 const AFTER_FAILURE: Duration = Duration::from_secs(60);
 

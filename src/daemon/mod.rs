@@ -23,7 +23,8 @@ use crate::store::Lock;
 /// For the chores that have no schedule. It also catches a job whose alarm was missed, as the
 /// scheduler falls silent when the clock is set back.
 const PULSE: Duration = Duration::from_secs(2);
-/// Work that cannot be interrupted, such as a download, is abandoned after this. Nothing acknowledged is lost.
+/// Work that cannot be interrupted, such as a download, is abandoned after this. Nothing
+/// acknowledged is lost.
 const LONGEST_STOP: Duration = Duration::from_secs(4);
 
 pub fn run(home: &Home, models: Arc<Models>, clock: Clock, listen: Option<String>) -> Result<()> {

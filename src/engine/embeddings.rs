@@ -17,9 +17,11 @@ pub struct Embeddings(Mutex<Cache>);
 
 #[derive(Default)]
 struct Cache {
-    /// Vectors that wait to be stored together. Losing them in a crash costs only their computation.
+    /// Vectors that wait to be stored together. Losing them in a crash costs only their
+    /// computation.
     unsaved: HashMap<u64, (&'static str, Vector)>,
-    /// The low half of each stored key, if they have been read. Asking DuckDB costs half as much as embedding.
+    /// The low half of each stored key, if they have been read. Asking DuckDB costs half as much as
+    /// embedding.
     stored: Option<HashSet<u32>>,
 }
 

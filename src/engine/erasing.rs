@@ -6,7 +6,8 @@ use crate::index::Catalog;
 use crate::store::Doomed;
 
 impl Engine {
-    /// DuckDB refuses all work after some failures, such as a checkpoint on a full disk, until it is opened again.
+    /// DuckDB refuses all work after some failures, such as a checkpoint on a full disk, until it
+    /// is opened again.
     pub fn mend(&self) -> Result<()> {
         if self.store.is_usable() {
             return Ok(());
@@ -46,7 +47,8 @@ impl Writer<'_> {
         })
     }
 
-    /// Runs work that changes the store behind the index's back. The named corpora and their files are dropped first.
+    /// Runs work that changes the store behind the index's back. The named corpora and their files
+    /// are dropped first.
     fn reindexing(
         &self,
         stale: &[Searchable],

@@ -268,7 +268,8 @@ impl Engine {
         self.store.shrink()
     }
 
-    /// Saves what is only in memory. None of it is an acknowledged write, so a failure is logged and no more.
+    /// Saves what is only in memory. None of it is an acknowledged write, so a failure is logged
+    /// and no more.
     pub fn tidy(&self) {
         let saved = [
             self.save_uses(),

@@ -1,4 +1,5 @@
-//! Which model's vectors searches use. A daemon moves to another model only once its index is complete.
+//! Which model's vectors searches use. A daemon moves to another model only once its index is
+//! complete.
 
 use std::time::{Duration, Instant};
 
@@ -36,7 +37,8 @@ impl Engine {
         Ok(())
     }
 
-    /// Works for about `span` on the index of the config's model, and moves to it once that has caught up.
+    /// Works for about `span` on the index of the config's model, and moves to it once that has
+    /// caught up.
     pub fn approach_search_model(&self, span: Duration) -> Result<()> {
         let wanted = self.settings().search_model;
         let deadline = Some(Instant::now() + span);
@@ -48,7 +50,8 @@ impl Engine {
                 return Ok(());
             }
         }
-        // A long request keeps the old model a while longer, rather than holding up everyone behind it.
+        // A long request keeps the old model a while longer, rather than holding up everyone behind
+        // it.
         let Some(mut space) = self.space.try_write_for(Duration::from_millis(200)) else {
             return Ok(());
         };

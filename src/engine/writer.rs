@@ -35,7 +35,8 @@ impl Engine {
 }
 
 impl Writer<'_> {
-    /// Stores a draft as part of `operation`, or nothing if an item that it changes has changed meanwhile.
+    /// Stores a draft as part of `operation`, or nothing if an item that it changes has changed
+    /// meanwhile.
     pub fn commit(&self, draft: &mut Draft, operation: &mut Operation) -> Result<()> {
         let engine = self.engine;
         let mut latest = engine.latest();
@@ -108,7 +109,8 @@ impl Writer<'_> {
         }
     }
 
-    /// The commit stands whether or not the ledger can be written. The next start fills in what it lacks.
+    /// The commit stands whether or not the ledger can be written. The next start fills in what it
+    /// lacks.
     fn note_tombstones(&self, new: &[Tombstone]) {
         if new.is_empty() {
             return;
@@ -182,7 +184,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// For bookkeeping that nothing in memory repeats, such as runs and settings, and for copying the file.
+    /// For bookkeeping that nothing in memory repeats, such as runs and settings, and for copying
+    /// the file.
     pub fn store(&self) -> &WritableStore {
         &self.engine.store
     }

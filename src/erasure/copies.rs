@@ -1,5 +1,6 @@
 //! Carries an erasure through every file: the store, its backups, and the copies that restores and
-//! upgrades leave. The store notes a purge as unfinished, so whoever opens it after a crash goes on.
+//! upgrades leave. The store notes a purge as unfinished, so whoever opens it after a crash goes
+//! on.
 
 use std::path::PathBuf;
 
@@ -53,7 +54,8 @@ pub fn shed_deleted_bytes(store: &WritableStore) -> Result<()> {
     }
 }
 
-/// One that cannot be cleaned does not stop the others. It is returned, and `doctor` names it until it is gone.
+/// One that cannot be cleaned does not stop the others. It is returned, and `doctor` names it until
+/// it is gone.
 pub fn clean_each(
     writer: &Writer,
     copies: &[PathBuf],

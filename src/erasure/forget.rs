@@ -154,7 +154,8 @@ pub fn without_hidden(engine: &Engine, mut messages: Vec<Message>) -> Result<Vec
     Ok(messages)
 }
 
-/// Whether the person forgot the message itself, and not only an item in it. Reflection leaves such a one alone.
+/// Whether the person forgot the message itself, and not only an item in it. Reflection leaves such
+/// a one alone.
 pub fn hidden_by_choice(tombstones: &Tombstones, message: &Message) -> bool {
     tombstones
         .cover(message, &|tombstone| {

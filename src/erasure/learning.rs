@@ -15,8 +15,8 @@ use crate::store::ledger;
 /// The ledger's length and the number of tombstones when the two last agreed.
 const IN_STEP: &str = "ledger in step at";
 
-/// Brings a store that has just been opened in step with its ledger, and finishes a purge that was cut short.
-/// Returns how many forgotten or rejected items were news to it.
+/// Brings a store that has just been opened in step with its ledger, and finishes a purge that was
+/// cut short. Returns how many forgotten or rejected items were news to it.
 pub fn catch_up(engine: &Engine) -> Result<usize> {
     let writer = engine.writer();
     finish_purges(&writer, &engine.home.copies_of_store())?;
@@ -99,8 +99,9 @@ fn refuse_covered(
     Ok(())
 }
 
-/// Lays the tombstones of the caller's export, and carries out the purges among them. No job may be running.
-/// Returns what was purged, and the changes to the items that were only forgotten or rejected.
+/// Lays the tombstones of the caller's export, and carries out the purges among them. No job may be
+/// running. Returns what was purged, and the changes to the items that were only forgotten or
+/// rejected.
 pub fn take_in_tombstones(
     writer: &Writer,
     caller: &Caller,

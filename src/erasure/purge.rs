@@ -92,7 +92,8 @@ pub fn purge(
         return Ok(purged);
     };
 
-    // Each is forgotten first, so that its digest loses its line and what it would have replaced is free again.
+    // Each is forgotten first, so that its digest loses its line and what it would have replaced is
+    // free again.
     for &id in &purged.purged {
         draft.refuse(id, Refusal::Purged, "purged")?;
     }

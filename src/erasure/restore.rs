@@ -52,7 +52,8 @@ pub fn restore(
         Err(error) => (None, Some(error.message)),
     };
 
-    // It is all done in a home of its own, so that a crash leaves either the old store or the finished one.
+    // It is all done in a home of its own, so that a crash leaves either the old store or the
+    // finished one.
     let folder = workshop(&home.store_file())?;
     let staging = Home {
         data: folder.path().into(),
@@ -120,7 +121,8 @@ fn present_store(home: &Home, models: &Arc<Models>, clock: Clock) -> Result<Opti
     Ok(was_used.then_some(engine))
 }
 
-/// Keeps the team as it is now. Returns how many tokens had to be revoked, because that is not known.
+/// Keeps the team as it is now. Returns how many tokens had to be revoked, because that is not
+/// known.
 fn carry_team(
     store: &WritableStore,
     present: Option<&Engine>,
@@ -132,7 +134,8 @@ fn carry_team(
     match present {
         Some(present) => {
             let backed_up = std::mem::replace(&mut team, Team::clone(&present.team()));
-            // Someone who is only in the backup keeps their name, so that no newcomer gets their memory.
+            // Someone who is only in the backup keeps their name, so that no newcomer gets their
+            // memory.
             for user in backed_up.users {
                 if team.users.iter().all(|known| known.name != user.name) {
                     team.users.push(User {
@@ -155,14 +158,16 @@ fn carry_team(
     Ok(tokens_revoked)
 }
 
-/// A tombstone knows only exact words. The items themselves also keep out paraphrases, and can be restored.
+/// A tombstone knows only exact words. The items themselves also keep out paraphrases, and can be
+/// restored.
 fn carry_refused_items(restored: &Engine, replaced: &Engine) -> Result<()> {
     let writer = restored.writer();
     let mut draft = Draft::new(restored);
     let known = restored.store().uids()?;
     let projects = replaced.projects();
     let lacking = replaced.cards(|card| card.is_refused() && !known.contains(&card.uid));
-    // A damaged store must not stop its own restore, and the tombstones keep out the exact words anyway.
+    // A damaged store must not stop its own restore, and the tombstones keep out the exact words
+    // anyway.
     let items = replaced.items(&lacking).unwrap_or_else(|error| {
         tracing::warn!(%error, "cannot read the forgotten and rejected items of the replaced store");
         Vec::new()

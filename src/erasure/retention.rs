@@ -8,7 +8,8 @@ use crate::error::{Error, Result};
 use crate::memory::{Notice, Operation};
 use crate::text::display::counted;
 
-/// The latest backups are replaced within days anyway, and rewriting them each night would double the work.
+/// The latest backups are replaced within days anyway, and rewriting them each night would double
+/// the work.
 const BACKUPS_LEFT_TO_ROTATE: usize = 3;
 
 /// Everyone's at once, since it rewrites the store. Returns what it did, if anything.

@@ -45,7 +45,8 @@ impl Giveaway {
 }
 
 /// The messages of one conversation that the `wanted` tombstones cover. Until the person speaks
-/// again, a reply that repeats any of the words is an echo. After that, it must clearly repeat them.
+/// again, a reply that repeats any of the words is an echo. After that, it must clearly repeat
+/// them.
 pub fn in_thread<'a>(
     thread: impl IntoIterator<Item = &'a Message>,
     tombstones: &Tombstones,

@@ -160,7 +160,8 @@ impl<'a> Feed<'a> {
             Event::Exported(Record::Tombstone { tombstone }) => self.tombstones.push(tombstone),
             Event::Exported(Record::Message(exported)) => {
                 self.send_tombstones()?;
-                // Only a user's messages are reflected on, so the others fit into either kind of batch.
+                // Only a user's messages are reflected on, so the others fit into either kind of
+                // batch.
                 let is_turn = exported.message.role == Role::User;
                 let reflected = if is_turn {
                     exported.reflected

@@ -53,7 +53,8 @@ pub fn add(home: &Home, path: &Path) -> Result<Vec<PathBuf>> {
     save(home, paths)
 }
 
-/// Takes in the `MEMORY.md` files that are there now as the person's own. Later ones are only proposed.
+/// Takes in the `MEMORY.md` files that are there now as the person's own. Later ones are only
+/// proposed.
 pub fn import_curated(client: &Client, path: &Path) -> Result<()> {
     let mut feed = Feed::new(client, &[], false)?;
     let files = import::files(path)?;

@@ -1,4 +1,5 @@
-//! Tells which repository a working folder belongs to, by its remote, its first commit and its `.git` folder.
+//! Tells which repository a working folder belongs to, by its remote, its first commit and its
+//! `.git` folder.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -21,12 +22,14 @@ struct Checkout {
     name: String,
 }
 
-/// The project of a folder, which may be on another machine. A home, root or temporary folder has none.
+/// The project of a folder, which may be on another machine. A home, root or temporary folder has
+/// none.
 pub fn project_of(folder: &Path) -> Option<ProjectRef> {
     repository_at(folder).or_else(|| by_name(folder))
 }
 
-/// As `project_of`, but for a hook, which must not wait for git to walk a long history if a remote will do.
+/// As `project_of`, but for a hook, which must not wait for git to walk a long history if a remote
+/// will do.
 pub fn project_at_a_glance(folder: &Path) -> Option<ProjectRef> {
     let Some(checkout) = Checkout::holding(folder) else {
         return by_name(folder);
@@ -53,7 +56,8 @@ pub fn repository_at(folder: &Path) -> Option<ProjectRef> {
     })
 }
 
-/// A project as someone typed it: a folder's path, or a name, which means the repository at hand if that has it.
+/// A project as someone typed it: a folder's path, or a name, which means the repository at hand if
+/// that has it.
 pub fn typed(text: String) -> ProjectRef {
     let is_path = text.starts_with(['.', '/']) && Path::new(&text).is_dir();
     let found = if is_path {
@@ -202,7 +206,8 @@ impl Checkout {
     }
 }
 
-/// A remote as `host/path`, the same over HTTPS and SSH and without its credentials. A path on a disk names nothing.
+/// A remote as `host/path`, the same over HTTPS and SSH and without its credentials. A path on a
+/// disk names nothing.
 fn plain_remote(url: &str) -> Option<String> {
     let url = url.trim().to_lowercase();
     let (host, path) = match url.split_once("://") {

@@ -52,7 +52,8 @@ pub async fn accept<F>(
         };
         open.retain(|connection| !connection.task.is_finished());
         if open.len() >= MOST_CONNECTIONS {
-            // The oldest that is only waiting gives way, so that a flood cannot shut out the team either.
+            // The oldest that is only waiting gives way, so that a flood cannot shut out the team
+            // either.
             let is_waiting = |connection: &Open| connection.answering.load(Ordering::Relaxed) == 0;
             let Some(oldest) = open.iter().position(is_waiting) else {
                 continue;

@@ -1,4 +1,5 @@
-//! What a request must pass before its body is read: its Host, its Origin, its token and that person's rate.
+//! What a request must pass before its body is read: its Host, its Origin, its token and that
+//! person's rate.
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
@@ -18,7 +19,8 @@ const MOST_AT_ONCE: usize = 48;
 
 pub struct Guard {
     address: SocketAddr,
-    /// By person, since anyone can make more tokens. Those without a valid token share the empty name.
+    /// By person, since anyone can make more tokens. Those without a valid token share the empty
+    /// name.
     allowances: Mutex<HashMap<String, Allowance>>,
 }
 

@@ -63,7 +63,8 @@ pub async fn start(owner: Arc<Owner>, address: SocketAddr) -> Result<()> {
     Ok(())
 }
 
-/// The server's kept Markdown is its owner's, so it is written as them and a failure goes to their log.
+/// The server's kept Markdown is its owner's, so it is written as them and a failure goes to their
+/// log.
 pub fn refresh_own_markdown(owner: Arc<Owner>) {
     if let Err(error) = crate::files::export::refresh(&Client::within(owner)) {
         tracing::error!(%error, "cannot update the kept Markdown");

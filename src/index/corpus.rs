@@ -1,4 +1,5 @@
-//! Passages with their vectors and word postings: a mapped snapshot, and a tail in memory of what came since.
+//! Passages with their vectors and word postings: a mapped snapshot, and a tail in memory of what
+//! came since.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -174,7 +175,8 @@ impl Corpus {
     }
 
     /// Each term's postings in order, with the term's share of the query by rarity.
-    /// Only `counted` passages make a term common, or a score would tell which words other people have stored.
+    /// Only `counted` passages make a term common, or a score would tell which words other people
+    /// have stored.
     fn weighted(&self, terms: &[String], counted: impl Fn(usize) -> bool) -> Vec<(f32, Vec<u32>)> {
         let mut hashes: Vec<_> = terms.iter().map(|term| hash(term)).collect();
         hashes.sort_unstable();
@@ -249,7 +251,8 @@ impl Corpus {
         words
     }
 
-    /// Whether the tail is more than one `part`th of the whole, and so worth rewriting the snapshot for.
+    /// Whether the tail is more than one `part`th of the whole, and so worth rewriting the snapshot
+    /// for.
     pub fn tail_exceeds(&self, part: usize) -> bool {
         self.tail.places.len() > (self.size() / part).max(256)
     }

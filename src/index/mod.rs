@@ -1,4 +1,5 @@
-//! What is derived from the store to make reads fast. All of it can be deleted, and is then rebuilt.
+//! What is derived from the store to make reads fast. All of it can be deleted, and is then
+//! rebuilt.
 
 mod catalog;
 mod corpus;

@@ -1,4 +1,5 @@
-//! A memory-mapped file of arrays, stamped with its store and with how far into the store it reaches.
+//! A memory-mapped file of arrays, stamped with its store and with how far into the store it
+//! reaches.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -40,7 +41,8 @@ pub fn is_damaged(path: &Path) -> bool {
 }
 
 impl Snapshot {
-    /// A file that is missing, cut short, another store's or ahead of `latest` gives an empty snapshot.
+    /// A file that is missing, cut short, another store's or ahead of `latest` gives an empty
+    /// snapshot.
     pub fn open(path: &Path, store: u64, latest: u64) -> Self {
         let opened = || {
             let map = mapped(path)?;

@@ -28,7 +28,8 @@ impl<'a> Batches<'a> {
         }
     }
 
-    /// Plans one batch and commits it. If someone changed the same items meanwhile, it is planned again.
+    /// Plans one batch and commits it. If someone changed the same items meanwhile, it is planned
+    /// again.
     pub fn run(&mut self, mut plan: impl FnMut(&mut Draft<'a>) -> Result<()>) -> Result<()> {
         let engine = self.engine;
         for tries in 0.. {

@@ -1,4 +1,5 @@
-//! Stores what the dates have already done to items, lets ignored candidates lapse, and starts retention.
+//! Stores what the dates have already done to items, lets ignored candidates lapse, and starts
+//! retention.
 
 use jiff::SignedDuration;
 

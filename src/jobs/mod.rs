@@ -93,8 +93,9 @@ impl Runner {
         self.turn.lock()
     }
 
-    /// Each person has a run and an operation of their own, so that reports, counts and undo keep to them.
-    /// Returns the author's reports. A job that fails is reported, and the others still run.
+    /// Each person has a run and an operation of their own, so that reports, counts and undo keep
+    /// to them. Returns the author's reports. A job that fails is reported, and the others still
+    /// run.
     pub fn run(
         &self,
         engine: &Engine,

@@ -1,4 +1,5 @@
-//! Proposes notes that have proved themselves for long-term memory, and makes often stated memories core.
+//! Proposes notes that have proved themselves for long-term memory, and makes often stated memories
+//! core.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -79,7 +80,8 @@ fn nominate(engine: &Engine, draft: &mut Draft, mut note: Item, reason: String) 
     draft.accept_if_unreviewed(id)
 }
 
-/// Proposes the latest note about each name that keeps coming up and that long-term memory does not know.
+/// Proposes the latest note about each name that keeps coming up and that long-term memory does not
+/// know.
 fn recurring_names(engine: &Engine, draft: &mut Draft, limits: &Promote) -> Result<()> {
     let since = draft.instant().as_second() - 86_400 * i64::from(limits.name_window_days);
     let mut cards = draft.cards(|card| is_open_note(draft, card) && card.said_at >= since);
@@ -157,7 +159,8 @@ fn core_memories(draft: &mut Draft, limits: &Promote) -> Result<()> {
     Ok(())
 }
 
-/// The person's own statements of a memory, and for a correction those of the corrections that it replaced.
+/// The person's own statements of a memory, and for a correction those of the corrections that it
+/// replaced.
 fn times_stated(draft: &mut Draft, item: &Item) -> Result<usize> {
     let mut times = 0;
     let mut chain = vec![item.id()];

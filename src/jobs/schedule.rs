@@ -1,4 +1,5 @@
-//! Decides what is due from the stored runs, so that a restart forgets nothing and missed nights run once.
+//! Decides what is due from the stored runs, so that a restart forgets nothing and missed nights
+//! run once.
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
@@ -129,7 +130,8 @@ impl Runner {
                 .store()
                 .setting(&pause_setting(&job.name))?
                 .is_some_and(|value| value == "true");
-            // Runs dated in the future, by a preview or a wrong clock, must not put the schedule off.
+            // Runs dated in the future, by a preview or a wrong clock, must not put the schedule
+            // off.
             let past = &runs[runs
                 .iter()
                 .take_while(|run| run.started_at > now.timestamp())

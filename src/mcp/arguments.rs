@@ -7,7 +7,8 @@ use serde::Deserialize;
 pub struct Remember {
     /// One statement that stands alone, in the person's own words where possible.
     pub text: String,
-    /// True only if the person asked for this to be remembered. Otherwise it waits for their review.
+    /// True only if the person asked for this to be remembered. Otherwise it waits for their
+    /// review.
     #[serde(default)]
     pub asked: bool,
     /// preference, fact, correction, decision, procedure, policy or reminder.

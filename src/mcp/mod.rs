@@ -59,7 +59,8 @@ pub struct Connection {
 pub struct HttpService(StreamableHttpService<Memory, NeverSessionManager>);
 
 impl HttpService {
-    /// It keeps no sessions, so that every request stands or falls by its own token. The caller checks Host and Origin.
+    /// It keeps no sessions, so that every request stands or falls by its own token. The caller
+    /// checks Host and Origin.
     pub fn new(owner: Arc<Owner>) -> Self {
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
@@ -79,8 +80,8 @@ impl HttpService {
         ))
     }
 
-    /// A client says its name only once, and the audience can depend on it. So the name is handed back as the
-    /// session's id, which the client then sends with every request.
+    /// A client says its name only once, and the audience can depend on it. So the name is handed
+    /// back as the session's id, which the client then sends with every request.
     pub async fn handle(
         &self,
         mut parts: Parts,

@@ -72,8 +72,9 @@ fn answer(outcome: Result<String>) -> CallToolResult {
 
 #[tool_router(vis = "pub(super)")]
 impl Memory {
-    /// Save something that will still matter in weeks: a preference, fact, correction, decision, procedure or rule.
-    /// Repeats and changes of what is known are recognised, so there is no need to search first.
+    /// Save something that will still matter in weeks: a preference, fact, correction, decision,
+    /// procedure or rule. Repeats and changes of what is known are recognised, so there is no need
+    /// to search first.
     #[tool(annotations(destructive_hint = false, open_world_hint = false))]
     async fn remember(
         &self,
@@ -112,7 +113,8 @@ impl Memory {
         answer(self.call(&asker, request).await.map(|item| written(&item)))
     }
 
-    /// Add to today's journal something that happened or was arranged. Not for lasting facts, or for what you recalled.
+    /// Add to today's journal something that happened or was arranged. Not for lasting facts, or
+    /// for what you recalled.
     #[tool(annotations(destructive_hint = false, open_world_hint = false))]
     async fn note(
         &self,
@@ -136,7 +138,8 @@ impl Memory {
         )
     }
 
-    /// Search the person's memories and notes by meaning and by keyword. An empty list means that nothing is known.
+    /// Search the person's memories and notes by meaning and by keyword. An empty list means that
+    /// nothing is known.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn recall(
         &self,
@@ -175,7 +178,8 @@ impl Memory {
         answer(hits.map(|hits| Value::from_iter(hits.into_iter().map(with_match)).to_string()))
     }
 
-    /// The briefing to start a conversation with: core memories, rules, corrections, recent notes and deadlines.
+    /// The briefing to start a conversation with: core memories, rules, corrections, recent notes
+    /// and deadlines.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn context(
         &self,
@@ -281,8 +285,8 @@ impl Memory {
         answer(outcome.map(|items| items.iter().map(written).collect()))
     }
 
-    /// Record turns of this conversation word for word, for the night to reflect on. Not needed if Dormouse follows
-    /// your transcripts.
+    /// Record turns of this conversation word for word, for the night to reflect on. Not needed if
+    /// Dormouse follows your transcripts.
     #[tool(annotations(destructive_hint = false, open_world_hint = false))]
     async fn record(
         &self,

@@ -60,7 +60,8 @@ impl<I> Item<I> {
             );
         }
         if let Some(text) = edit.text.filter(|text| *text != self.wording.text) {
-            // An end that came from the text follows the text, unless the words for it are the same.
+            // An end that came from the text follows the text, unless the words for it are the
+            // same.
             let said = self.said_at().to_zoned_datetime(now.time_zone().clone());
             let ended = dates::expiry(&self.wording.text, &said);
             if self.lifecycle.expires_at == ended && dates::expiry(&text, &said) != ended {

@@ -366,7 +366,8 @@ impl<I> Item<I> {
             || self.lifecycle.status == Status::Lapsed
     }
 
-    /// The item once the dates up to `now` have taken effect. Reads show this, and `expire` stores it.
+    /// The item once the dates up to `now` have taken effect. Reads show this, and `expire` stores
+    /// it.
     pub fn as_of(mut self, now: &ZonedDateTime) -> Self {
         let instant = now.timestamp();
         let is_dated_ahead =
@@ -495,7 +496,8 @@ impl<I> Item<I> {
         }
     }
 
-    /// Whether it only stands in for `older` until it ends. One date replacing another is no stand-in.
+    /// Whether it only stands in for `older` until it ends. One date replacing another is no
+    /// stand-in.
     pub fn suspends(&self, older: &Item) -> bool {
         self.end().is_some() && older.end().is_none()
     }

@@ -142,7 +142,8 @@ pub(super) fn identifying_name<'a>(conversation: &'a str, id: &str) -> &'a str {
 }
 
 impl Message {
-    /// What tells it from every other message, with the time that its input gave. Ids repeat between files.
+    /// What tells it from every other message, with the time that its input gave. Ids repeat
+    /// between files.
     pub fn fingerprint(&self) -> i128 {
         if self.is_dated {
             return self.dated_fingerprint();
@@ -150,7 +151,8 @@ impl Message {
         (fingerprint(&[&self.person, &self.conversation, &self.id, "", &self.text]) >> 1) as i128
     }
 
-    /// A message that came without a time is also known by the one that it got, which its export has.
+    /// A message that came without a time is also known by the one that it got, which its export
+    /// has.
     pub fn dated_fingerprint(&self) -> i128 {
         let conversation = identifying_name(&self.conversation, &self.id);
         let at = self.at.as_second().to_string();

@@ -14,7 +14,10 @@ mod message;
 mod operation;
 mod patch;
 mod project;
+mod repository;
+mod stamps;
 mod tombstone;
+mod tombstone_index;
 
 pub use card::{Card, Filter, Name, Shelf};
 pub use checks::{checked_label, checked_text, checked_time, nearest_valid_time};
@@ -33,12 +36,15 @@ pub use item::{
     Assessment, CORE_IMPORTANCE, Identity, Item, Lifecycle, Links, NewItem, Proposal, Reach,
     Wording, day_of,
 };
-pub use merge::{Field, Merged, Stamps, merged};
+pub use merge::{Merged, merged};
 pub use message::{Conversation, Entry, IncomingMessage, LONGEST_MESSAGE, Message, Withholding};
 pub use operation::{Change, Keys, Operation, Revision, Run};
 pub use patch::{Patch, Signature};
-pub use project::{Project, ProjectChanges, ProjectRef, Projects, Repository};
-pub use tombstone::{Cover, PURGED, Tombstone, Tombstones};
+pub use project::{Project, ProjectChanges, Projects};
+pub use repository::{ProjectRef, Repository};
+pub use stamps::{Field, Stamps};
+pub use tombstone::{PURGED, Tombstone};
+pub use tombstone_index::{Cover, Tombstones};
 
 /// The person whose home it is, who is whoever can reach its socket or its files.
 pub const HOME_OWNER: &str = "owner";

@@ -10,13 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::checks::require;
 use super::message::identifying_name;
 use super::{
-    Card, Item, ItemId, Kind, Message, Name, NewItem, Origin, Project, Projects, Reach, Refusal,
-    Scope, Source, Uid, checked_time,
+    Card, Item, ItemId, Kind, Message, Name, Origin, Project, Projects, Reach, Refusal, Scope,
+    Source, Uid, checked_time,
 };
 use crate::error::Result;
-use crate::text::dates::without_anchors;
-use crate::text::phrases::{Phrase, PhraseFinder};
-use crate::text::words::{hash, normalized, short_fingerprint};
+use crate::text::phrases::Phrase;
+use crate::text::words::{hash, short_fingerprint};
 
 /// What stands for erased words where something must.
 pub const PURGED: &str = "(purged)";
@@ -110,7 +109,8 @@ impl Tombstone {
                 at,
             )
         };
-        // A digest's words and sources are those of its originals, which have tombstones of their own.
+        // A digest's words and sources are those of its originals, which have tombstones of their
+        // own.
         if item.kind == Kind::Digest {
             return tombstone;
         }
@@ -209,18 +209,18 @@ impl Tombstone {
     }
 
     /// Whether format 1 laid it for this item, in this home.
-    fn named_in_format_1(&self, item: &Item) -> bool {
+    pub(super) fn named_in_format_1(&self, item: &Item) -> bool {
         self.person.is_none()
             && self.item == Some(item.id())
             && self.id == Uid::in_format_1(item.id(), item.created_at)
     }
 
-    fn is_of(&self, person: &str) -> bool {
+    pub(super) fn is_of(&self, person: &str) -> bool {
         self.person.as_deref().is_none_or(|own| own == person)
     }
 
     /// Whether an item with these words would stand where this tombstone's stood.
-    fn is_in_place_of(&self, reach: &Reach, projects: &Projects) -> bool {
+    pub(super) fn is_in_place_of(&self, reach: &Reach, projects: &Projects) -> bool {
         let project = reach.project.and_then(|id| projects.get(id));
         let is_same_project = match (self.repository, project) {
             (Some(mark), Some(project)) if !project.repository.is_unknown() => {
@@ -231,7 +231,8 @@ impl Tombstone {
         self.scope == Some(reach.scope) && is_same_project
     }
 
-    /// Whether the item is a copy of this tombstone's under another uid, as in a store that lacked it.
+    /// Whether the item is a copy of this tombstone's under another uid, as in a store that lacked
+    /// it.
     pub fn is_for_twin(&self, item: &Item, projects: &Projects) -> bool {
         self.is_of(&item.reach.person)
             && self.is_in_place_of(&item.reach, projects)
@@ -241,7 +242,7 @@ impl Tombstone {
     }
 
     /// What two records of one thing say together. The later decides, except that a purge is final.
-    fn joined(&self, other: &Self) -> Self {
+    pub(super) fn joined(&self, other: &Self) -> Self {
         let rank = |one: &Self| (one.refusal == Refusal::Purged, one.at, one.refusal);
         let (mut later, earlier) = if rank(other) > rank(self) {
             (other.clone(), self)
@@ -261,7 +262,7 @@ fn name_mark(project: &Project) -> u64 {
     hash(&project.name.to_lowercase())
 }
 
-fn conversation_mark(name: &str) -> u64 {
+pub(super) fn conversation_mark(name: &str) -> u64 {
     short_fingerprint(&["conversation", name])
 }
 
@@ -286,7 +287,7 @@ impl Source {
 impl Message {
     /// The hashes by which it is known: as a source, as taken in, and as words said at one moment,
     /// which a renamed file still has.
-    fn marks(&self) -> Vec<u64> {
+    pub(super) fn marks(&self) -> Vec<u64> {
         let said = short_fingerprint(&["said", &self.at.as_second().to_string(), &self.text]);
         let taken_in =
             [self.fingerprint(), self.dated_fingerprint()].map(Self::mark_of_fingerprint);
@@ -299,220 +300,11 @@ impl Message {
     }
 
     /// For a copy that comes without a time.
-    fn undated_mark(&self) -> u64 {
+    pub(super) fn undated_mark(&self) -> u64 {
         short_fingerprint(&["text", &self.text])
     }
 
     pub fn mark_of_fingerprint(fingerprint: i128) -> u64 {
         fingerprint as u64 >> 1
-    }
-}
-
-/// Tombstones, with what is needed to check a statement or a message against all of them at once.
-#[derive(Default)]
-pub struct Tombstones {
-    all: Vec<Tombstone>,
-    by_id: HashMap<Uid, Vec<usize>>,
-    by_phrase: HashMap<u64, Vec<usize>>,
-    by_mark: HashMap<u64, Vec<usize>>,
-    quotes: PhraseFinder<usize>,
-}
-
-/// Why a message is covered.
-pub enum Cover<'a> {
-    /// A tombstone names it.
-    Whole,
-    /// It holds these refused words.
-    Words(Vec<&'a str>),
-}
-
-impl Tombstones {
-    /// Later records of one thing are joined to its earlier ones.
-    pub fn new(records: impl IntoIterator<Item = Tombstone>) -> Self {
-        let mut set = Self::default();
-        for record in records {
-            match set.place_of(&record) {
-                Some(place) => set.all[place] = set.all[place].joined(&record),
-                None => {
-                    set.by_id.entry(record.id).or_default().push(set.all.len());
-                    set.all.push(record);
-                }
-            }
-        }
-        for (place, tombstone) in set
-            .all
-            .iter()
-            .enumerate()
-            .filter(|(_, one)| one.refusal != Refusal::Lifted)
-        {
-            for &phrase in &tombstone.phrases {
-                set.by_phrase.entry(phrase.hash).or_default().push(place);
-                if tombstone.covers_quotes {
-                    set.quotes.add(phrase, place);
-                }
-            }
-            for &mark in &tombstone.messages {
-                set.by_mark.entry(mark).or_default().push(place);
-            }
-        }
-        set
-    }
-
-    pub fn all(&self) -> &[Tombstone] {
-        &self.all
-    }
-
-    fn place_of(&self, record: &Tombstone) -> Option<usize> {
-        self.by_id
-            .get(&record.id)?
-            .iter()
-            .copied()
-            .find(|&place| self.all[place].person == record.person)
-    }
-
-    /// What is known of the thing that a record is about.
-    pub fn get(&self, record: &Tombstone) -> Option<&Tombstone> {
-        self.place_of(record).map(|place| &self.all[place])
-    }
-
-    /// Whether the record says anything that is not known.
-    pub fn is_news(&self, record: &Tombstone) -> bool {
-        // Joining a record to itself only puts its lists in order.
-        self.get(record)
-            .is_none_or(|known| known.joined(record) != known.joined(known))
-    }
-
-    fn at<'a>(&'a self, places: Option<&'a Vec<usize>>) -> impl Iterator<Item = &'a Tombstone> {
-        places.into_iter().flatten().map(|&place| &self.all[place])
-    }
-
-    /// Those that were laid for this uid of this person's, lifted or not.
-    pub fn of_uid<'a>(&'a self, uid: Uid, person: &'a str) -> impl Iterator<Item = &'a Tombstone> {
-        self.at(self.by_id.get(&uid))
-            .filter(move |tombstone| tombstone.is_of(person))
-    }
-
-    /// Whether this person's item with that uid was purged, or anyone's shared one.
-    pub fn is_purged(&self, uid: Uid, person: &str) -> bool {
-        self.at(self.by_id.get(&uid)).any(|tombstone| {
-            let is_shared = tombstone.scope.is_some_and(Scope::is_shared);
-            tombstone.refusal == Refusal::Purged && (is_shared || tombstone.is_of(person))
-        })
-    }
-
-    pub fn has_phrase(&self, text: &str) -> bool {
-        self.by_phrase.contains_key(&Phrase::of(text).hash)
-    }
-
-    /// Format 1 laid one for an item's words, with their hash as its id.
-    pub fn of_format_1_words<I>(&self, item: &Item<I>) -> impl Iterator<Item = &Tombstone> {
-        let words = normalized(&without_anchors(&item.wording.text));
-        let id = Uid(short_fingerprint(&[&item.reach.person, &words]));
-        self.at(self.by_id.get(&id))
-            .filter(|tombstone| tombstone.person.is_none() && tombstone.refusal != Refusal::Lifted)
-    }
-
-    /// The one in force for this item or for its twin. A purge goes before all else.
-    pub fn covering_item<'a>(
-        &'a self,
-        item: &'a Item,
-        projects: &Projects,
-    ) -> Option<&'a Tombstone> {
-        let uids = item
-            .uids()
-            .chain([Uid::in_format_1(item.id(), item.created_at)]);
-        let is_own = |tombstone: &&Tombstone| match tombstone.person {
-            Some(_) => tombstone.is_for(item),
-            // A uid from format 1 is a guess, so another home's must be borne out by the words.
-            None => {
-                tombstone.named_in_format_1(item)
-                    || (tombstone.is_for(item) && self.of_format_1_words(item).next().is_some())
-            }
-        };
-        let own = uids
-            .flat_map(|uid| self.of_uid(uid, &item.reach.person))
-            .filter(is_own);
-        let same_words = self.at(self.by_phrase.get(&Phrase::of(&item.wording.text).hash));
-        let twins = same_words.filter(|tombstone| tombstone.is_for_twin(item, projects));
-        own.chain(twins)
-            .filter(|tombstone| tombstone.refusal != Refusal::Lifted)
-            .max_by_key(|tombstone| tombstone.refusal)
-    }
-
-    /// When the words of a statement were last refused. A purge holds in every scope and project.
-    pub fn refused_at(&self, statement: &NewItem, projects: &Projects) -> Option<Timestamp> {
-        let quotes = statement
-            .evidence
-            .iter()
-            .filter_map(|evidence| evidence.quote.as_deref());
-        let texts = quotes.chain([statement.wording.text.as_str()]);
-        let same_words = texts.flat_map(|text| self.at(self.by_phrase.get(&Phrase::of(text).hash)));
-        let applies = |tombstone: &&Tombstone| {
-            let is_here = tombstone.refusal == Refusal::Purged
-                || tombstone.is_in_place_of(&statement.reach, projects);
-            is_here && tombstone.is_of(&statement.reach.person)
-        };
-        same_words
-            .filter(applies)
-            .chain(self.of_format_1_words(statement))
-            .map(|tombstone| tombstone.at)
-            .max()
-    }
-
-    /// Whether a message that is only now arriving has the text of a purged one, and is older than
-    /// that purge. Exports shift times, but a stored message would be erased for less than that.
-    pub fn is_copy_of_purged(&self, message: &Message) -> bool {
-        !self.by_mark.is_empty()
-            && self
-                .at(self.by_mark.get(&message.undated_mark()))
-                .any(|tombstone| {
-                    tombstone.refusal == Refusal::Purged
-                        && tombstone.is_of(&message.person)
-                        && message.at <= tombstone.at
-                })
-    }
-
-    pub fn covers_any_message(&self) -> bool {
-        !self.by_mark.is_empty() || !self.quotes.is_empty()
-    }
-
-    /// Whether one of the `wanted` tombstones covers the message itself, leaving echoes aside.
-    pub fn cover<'m>(
-        &self,
-        message: &'m Message,
-        wanted: &dyn Fn(&Tombstone) -> bool,
-    ) -> Option<Cover<'m>> {
-        let applies = |tombstone: &Tombstone| tombstone.is_of(&message.person) && wanted(tombstone);
-        // A file without times may be of any age, but an agent records a turn as it happens.
-        let is_of_unknown_age = !message.is_dated && message.agent.is_none();
-        let is_earlier = |tombstone: &Tombstone| is_of_unknown_age || message.at <= tombstone.at;
-
-        let mut quoted = self.quotes.find(&message.text);
-        quoted.retain(|&(_, &place)| applies(&self.all[place]) && is_earlier(&self.all[place]));
-        if !quoted.is_empty() {
-            return Some(Cover::Words(
-                quoted
-                    .into_iter()
-                    .map(|(bytes, _)| &message.text[bytes])
-                    .collect(),
-            ));
-        }
-        if self.by_mark.is_empty() {
-            return None;
-        }
-        let with_mark = |mark| {
-            self.at(self.by_mark.get(&mark))
-                .filter(|tombstone| applies(tombstone))
-        };
-        let is_named = message
-            .marks()
-            .into_iter()
-            .any(|mark| with_mark(mark).next().is_some());
-        let is_copy = if message.is_dated {
-            with_mark(conversation_mark(&message.conversation)).any(is_earlier)
-        } else {
-            with_mark(message.undated_mark()).any(is_earlier)
-        };
-        (is_named || is_copy).then_some(Cover::Whole)
     }
 }

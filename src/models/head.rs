@@ -1,4 +1,5 @@
-//! A small trained network on top of the reader model: one hidden layer, and a softmax for each question.
+//! A small trained network on top of the reader model: one hidden layer, and a softmax for each
+//! question.
 
 use std::collections::HashMap;
 
@@ -13,7 +14,8 @@ pub struct Head {
     pub output: Linear,
 }
 
-/// Tensor names start with the model that the head was trained on, so that it cannot be put on another.
+/// Tensor names start with the model that the head was trained on, so that it cannot be put on
+/// another.
 fn name(layer: &str, part: &str) -> String {
     format!("{READER}.{layer}.{part}")
 }
@@ -52,7 +54,8 @@ impl Head {
         Ok(candle_core::safetensors::save(&tensors, path)?)
     }
 
-    /// For each row of features, the probabilities of every answer. `answers` is how many each question has.
+    /// For each row of features, the probabilities of every answer. `answers` is how many each
+    /// question has.
     pub fn predict(&self, rows: &[Vec<f32>], answers: &[usize]) -> Result<Vec<Vec<f32>>> {
         if rows.is_empty() {
             return Ok(Vec::new());

@@ -43,14 +43,16 @@ pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Hands freed memory back to the system. Each thread has a heap of its own, which it alone can tidy.
+/// Hands freed memory back to the system. Each thread has a heap of its own, which it alone can
+/// tidy.
 pub fn release_unused_memory() {
     rayon::broadcast(|_| mimalloc::collect(true));
     encoder::in_each_lane(|| mimalloc::collect(true));
     mimalloc::collect(true);
 }
 
-/// Lets whatever else runs go before this thread. Elsewhere than on Linux, that would be the whole process.
+/// Lets whatever else runs go before this thread. Elsewhere than on Linux, that would be the whole
+/// process.
 pub fn lower_priority() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 10);
@@ -75,7 +77,8 @@ impl Models {
     }
 
     fn encoder(&self, manifest: &'static Manifest) -> Result<Arc<Encoder>> {
-        // Each model has a lock of its own, so that loading one never holds up a search with another.
+        // Each model has a lock of its own, so that loading one never holds up a search with
+        // another.
         let slot = self.slots.lock().entry(&manifest.name).or_default().clone();
         let mut slot = slot.lock();
         let encoder = match slot.take() {
@@ -108,7 +111,8 @@ impl Models {
         self.encoder(Manifest::built_in(READER))
     }
 
-    /// Frees every model but `kept` that has not been wanted for `idle`. Returns whether there was one.
+    /// Frees every model but `kept` that has not been wanted for `idle`. Returns whether there was
+    /// one.
     pub fn unload_idle(&self, idle: Duration, kept: Option<&Manifest>) -> bool {
         let mut has_freed = false;
         for (name, slot) in self.slots.lock().iter() {

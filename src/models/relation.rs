@@ -16,7 +16,8 @@ const LAYERS: [usize; 3] = [6, 10, 12];
 const FIGURE_COPIES: usize = 8;
 /// Beyond this the reader would see only a statement's start, and could miss the difference.
 const LONGEST_PAIR_BYTES: usize = 480;
-/// A wrong merge hides a fact and a wrong replacement asks to retire one, so both need more than a majority.
+/// A wrong merge hides a fact and a wrong replacement asks to retire one, so both need more than a
+/// majority.
 const SAME_ABOVE: f32 = 0.82;
 const REPLACES_ABOVE: f32 = 0.58;
 
@@ -94,7 +95,8 @@ impl Models {
         Ok(halves.chunks(2).map(<[_]>::concat).collect())
     }
 
-    /// The relation of each old and new statement, with how sure it is. What the model cannot read is distinct.
+    /// The relation of each old and new statement, with how sure it is. What the model cannot read
+    /// is distinct.
     pub fn relate(&self, pairs: &[(&str, &str)]) -> Result<Vec<(Relation, f32)>> {
         let is_readable = |&(old, new): &(&str, &str)| {
             old.len() + new.len() <= LONGEST_PAIR_BYTES && looks_english(old) && looks_english(new)

@@ -1,4 +1,5 @@
-//! Judges each clause of a message: whether it is worth keeping, its kind, and whether it is about one project.
+//! Judges each clause of a message: whether it is worth keeping, its kind, and whether it is about
+//! one project.
 
 use super::Models;
 use super::encoder::States;

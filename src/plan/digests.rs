@@ -6,7 +6,8 @@ use crate::memory::{Cause, Effect, Evidence, Item, ItemId, Kind, NewItem, Reach,
 use crate::text::clauses::digest_line;
 use crate::text::display::counted;
 
-/// The text of a digest that nothing is behind, so that it keeps no words that may be forgotten later.
+/// The text of a digest that nothing is behind, so that it keeps no words that may be forgotten
+/// later.
 const EMPTY: &str = "(empty)";
 
 /// Makes `digest` stand for the originals, quoting the first of them that fit in `length`.
@@ -34,7 +35,8 @@ fn fill<I>(digest: &mut Item<I>, originals: &[Item], length: usize) {
 }
 
 impl Draft<'_> {
-    /// Plans a digest of items from one shelf and project, which the caller then archives behind it.
+    /// Plans a digest of items from one shelf and project, which the caller then archives behind
+    /// it.
     pub fn digest(&mut self, originals: &[Item], length: usize) -> Result<ItemId> {
         let first = &originals[0];
         let reach = Reach {
@@ -53,7 +55,8 @@ impl Draft<'_> {
         self.put(self.identify(digest)?, Effect::Digest)
     }
 
-    /// Drops from a digest the words of originals that were restored, replaced, forgotten or purged.
+    /// Drops from a digest the words of originals that were restored, replaced, forgotten or
+    /// purged.
     pub(super) fn refold(&mut self, shelf: Shelf, id: ItemId) -> Result<()> {
         let Some(mut digest) = self.linked(shelf, id)? else {
             return Ok(());

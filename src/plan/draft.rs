@@ -1,4 +1,5 @@
-//! Changes that are planned but not yet stored, laid over the store so that later steps see earlier ones.
+//! Changes that are planned but not yet stored, laid over the store so that later steps see earlier
+//! ones.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -28,7 +29,8 @@ pub struct Draft<'a> {
     pub now: ZonedDateTime,
     pub policy: Policy,
     pub(super) is_team: bool,
-    /// The stored revisions that the plan has read. One that is no longer the latest makes a conflict.
+    /// The stored revisions that the plan has read. One that is no longer the latest makes a
+    /// conflict.
     pub(super) read: HashMap<ItemId, Revision>,
     pub(super) planned: BTreeMap<ItemId, Planned>,
     /// The stamps that a merge leaves on each item.
@@ -174,7 +176,8 @@ impl<'a> Draft<'a> {
         Ok(self.raw(id)?.cloned().map(|item| item.as_of(&self.now)))
     }
 
-    /// An item that one on this shelf links to. A link can come from an export, so none is followed off its shelf.
+    /// An item that one on this shelf links to. A link can come from an export, so none is followed
+    /// off its shelf.
     pub fn linked_card(&self, shelf: Shelf, id: ItemId) -> Option<Card> {
         self.card(id).filter(|card| card.shelf() == shelf)
     }
@@ -287,7 +290,8 @@ impl<'a> Draft<'a> {
         }
         let earlier = self.planned.remove(&item.id());
         let vector = earlier.as_ref().and_then(|earlier| earlier.vector);
-        // The change is named after what matters most: an item's creation, and else anything over a side effect.
+        // The change is named after what matters most: an item's creation, and else anything over a
+        // side effect.
         let earlier_matters = stored.is_none() || effect.is_side_effect();
         let effect = earlier
             .filter(|earlier| earlier_matters && !earlier.is_reported)

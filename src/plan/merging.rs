@@ -1,4 +1,5 @@
-//! Takes in the items of an export: new ones as they stand, and known ones merged with what is here.
+//! Takes in the items of an export: new ones as they stand, and known ones merged with what is
+//! here.
 
 use jiff::Timestamp;
 
@@ -97,7 +98,8 @@ impl Draft<'_> {
         digest.map_or(Ok(()), |(shelf, id)| self.refold(shelf, id))
     }
 
-    /// The losing one of two edits, as a candidate that would replace the winner. Both homes make the same one.
+    /// The losing one of two edits, as a candidate that would replace the winner. Both homes make
+    /// the same one.
     fn rival_edit(&self, winner: &Item, wording: Wording, edited_at: Timestamp) -> Result<Item> {
         let mut candidate = NewItem::new(
             winner.reach.clone(),

@@ -36,7 +36,8 @@ struct Relations {
 }
 
 impl Draft<'_> {
-    /// Returns the item that now stands for the statement, or `None` if the person has refused it before.
+    /// Returns the item that now stands for the statement, or `None` if the person has refused it
+    /// before.
     pub fn take_in(
         &mut self,
         statement: NewItem,
@@ -263,8 +264,8 @@ impl Draft<'_> {
         Ok(found)
     }
 
-    /// The person has gone back to `known`. Ends the disputes that were raised against it before that, and returns
-    /// the latest of the statements that had overtaken it.
+    /// The person has gone back to `known`. Ends the disputes that were raised against it before
+    /// that, and returns the latest of the statements that had overtaken it.
     fn reassert(&mut self, known: &Item, statement: &NewItem) -> Result<Option<Item>> {
         let mut latest = None;
         let shelf = known.reach.shelf();
@@ -348,7 +349,8 @@ impl Draft<'_> {
     }
 
     fn repeated(&self, mut item: Item, statement: &NewItem, admission: Admission) -> Item {
-        // An item's evidence is shown to its author, who is not to learn of a teammate's conversations.
+        // An item's evidence is shown to its author, who is not to learn of a teammate's
+        // conversations.
         let speaker = &statement.reach.person;
         let is_author = item.reach.person == *speaker;
         let cited = |evidence: &Evidence| {

@@ -37,8 +37,8 @@ pub trait Stored {
     /// One that is never handed out again, whether or not it is committed.
     fn new_identity(&self) -> Result<Identity>;
 
-    /// Up to `count` passages with a cosine above `floor`, each as its item. `wanted` is asked about
-    /// an item and the key of the wording that the passage is from.
+    /// Up to `count` passages with a cosine above `floor`, each as its item. `wanted` is asked
+    /// about an item and the key of the wording that the passage is from.
     fn nearest(
         &self,
         vector: &Vector,

@@ -10,7 +10,8 @@ use crate::error::Result;
 use crate::memory::{Card, Effect, Item, ItemId, Refusal, Tombstone, nearest_valid_time};
 
 impl Draft<'_> {
-    /// The tombstones that were planned outright, and those that follow from what `actor` did to the items.
+    /// The tombstones that were planned outright, and those that follow from what `actor` did to
+    /// the items.
     pub(super) fn all_tombstones(&self, actor: Option<&str>) -> Result<Vec<Tombstone>> {
         let mut tombstones = self.tombstones.clone();
         let items = self.items_to_reconcile();
@@ -52,7 +53,8 @@ impl Draft<'_> {
             }
         }
         for tombstone in self.tombstones_for(newly_refused)? {
-            // Whoever forgets a teammate's shared item has no say over that teammate's conversations.
+            // Whoever forgets a teammate's shared item has no say over that teammate's
+            // conversations.
             let is_teammates = actor.is_some() && actor != tombstone.person.as_deref();
             tombstones.push(if is_teammates {
                 tombstone.without_messages()
@@ -86,7 +88,8 @@ impl Draft<'_> {
             .collect()
     }
 
-    /// The tombstones for some items, each with its refusal and its time. An item gets one for each of its uids.
+    /// The tombstones for some items, each with its refusal and its time. An item gets one for each
+    /// of its uids.
     pub fn tombstones_for(
         &self,
         refused: Vec<(Item, Refusal, Timestamp)>,

@@ -22,7 +22,8 @@ impl Draft<'_> {
             ) else {
                 continue;
             };
-            // A job's batches can change one item several times, with someone else's change in between.
+            // A job's batches can change one item several times, with someone else's change in
+            // between.
             let is_interrupted = !history[first..last].iter().all(is_own);
             if is_interrupted || !is_as_left(&history[last], &history[history.len() - 1]) {
                 let later: Vec<_> = history[first..]

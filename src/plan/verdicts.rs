@@ -78,7 +78,8 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Retires an item in favour of `successor`, with whatever waited behind it or was suspended by it.
+    /// Retires an item in favour of `successor`, with whatever waited behind it or was suspended by
+    /// it.
     pub fn supersede(&mut self, id: ItemId, successor: &Item) -> Result<()> {
         let mut chain = vec![id];
         let shelf = successor.reach.shelf();
@@ -114,7 +115,8 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// After a stand-in's end or status has changed, moves the return of what it suspended to match.
+    /// After a stand-in's end or status has changed, moves the return of what it suspended to
+    /// match.
     pub fn follow_stand_in(&mut self, stand_in: &Item) -> Result<()> {
         for &id in &stand_in.links.replaces {
             let Some(mut older) = self.linked(stand_in.reach.shelf(), id)? else {

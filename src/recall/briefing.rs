@@ -88,7 +88,8 @@ impl Section {
     }
 }
 
-/// Errs on the high side for the usual tokenisers: three ASCII characters a token, and more for other scripts.
+/// Errs on the high side for the usual tokenisers: three ASCII characters a token, and more for
+/// other scripts.
 fn tokens(text: &str) -> usize {
     text.chars()
         .map(|c| {
@@ -107,7 +108,8 @@ fn inert(text: &str, columns: usize) -> String {
     without_tags(&clipped(text, columns))
 }
 
-/// Escapes each `<` that could open or close a tag, ours or the host's. One that only compares stays.
+/// Escapes each `<` that could open or close a tag, ours or the host's. One that only compares
+/// stays.
 fn without_tags(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let last_closer = text.rfind(['>', '＞', '﹥']);
@@ -165,7 +167,8 @@ fn line(item: &Item, projects: &Projects, zone: &TimeZone) -> String {
     )
 }
 
-/// The thread's opening and latest requests in their own words, and the words that it keeps coming back to.
+/// The thread's opening and latest requests in their own words, and the words that it keeps coming
+/// back to.
 fn conversation(engine: &Engine, caller: &Caller, name: &str) -> Result<String> {
     let messages = without_hidden(
         engine,
@@ -299,7 +302,8 @@ pub fn briefing(engine: &Engine, caller: &Caller, wish: &BriefingFor) -> Result<
         unasked_cards(engine, caller, wish.project.as_ref())?
     };
 
-    // Core memories lead, then the sections take turns, so that a long one cannot crowd out the others.
+    // Core memories lead, then the sections take turns, so that a long one cannot crowd out the
+    // others.
     let mut turns = Vec::new();
     for section in unasked.chunk_by(|a, b| a.0 == b.0) {
         let turn = |place: usize, card: &Card| {

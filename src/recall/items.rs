@@ -21,7 +21,8 @@ pub struct Found {
     pub percent: u8,
 }
 
-/// Below this an item is left out even if nothing else is found. The more there are, the closer one comes by chance.
+/// Below this an item is left out even if nothing else is found. The more there are, the closer one
+/// comes by chance.
 fn least_relevance(passages: usize) -> f32 {
     0.07 + 0.02 * (passages as f32 / 100.0).max(1.0).ln()
 }
@@ -32,7 +33,8 @@ fn relevance(meaning: f32, words: f32) -> f32 {
     1.0 - (1.0 - meaning.clamp(0.0, 1.0)) * (1.0 - 0.8 * words * words.sqrt())
 }
 
-/// Orders relevant items: the used, important and recent come first, and the disputed or archived last.
+/// Orders relevant items: the used, important and recent come first, and the disputed or archived
+/// last.
 fn rank_lift(card: &Card, uses: u32, now: i64) -> f32 {
     let days = (now - card.said_at).max(0) as f32 / 86_400.0;
     let lift = 0.03 * (1.0 + uses as f32).ln().min(4.0)
@@ -46,7 +48,8 @@ fn rank_lift(card: &Card, uses: u32, now: i64) -> f32 {
         }
 }
 
-/// With `candidates`, items that no person has confirmed may be found too, which only a reviewer should ask for.
+/// With `candidates`, items that no person has confirmed may be found too, which only a reviewer
+/// should ask for.
 pub fn search(
     engine: &Engine,
     caller: &Caller,

@@ -1,4 +1,5 @@
-//! Orders the review queue: the most valuable first, related candidates together, and a chain as its latest link.
+//! Orders the review queue: the most valuable first, related candidates together, and a chain as
+//! its latest link.
 
 use std::cmp::Reverse;
 
@@ -11,7 +12,8 @@ use crate::text::passages::passages;
 
 /// How many of the reviewer's latest acceptances, and of their rejections, are learnt from.
 const REMEMBERED_VERDICTS: usize = 200;
-/// The head of the queue that is compared with those and grouped. The rest is ordered by value alone.
+/// The head of the queue that is compared with those and grouped. The rest is ordered by value
+/// alone.
 const COMPARED: usize = 1000;
 const RESEMBLES_ABOVE: f32 = 0.3;
 const RELATED_ABOVE: f32 = 0.5;

@@ -79,7 +79,8 @@ impl Home {
             .join("IDENTITY.md")
     }
 
-    /// The personality and rules that every briefing starts with: the organisation's, then the agent's own.
+    /// The personality and rules that every briefing starts with: the organisation's, then the
+    /// agent's own.
     pub fn identity(&self, agent: Option<&str>) -> Result<String> {
         let own = agent
             .and_then(|agent| checked_name(agent).ok())
@@ -176,7 +177,8 @@ impl Home {
         copies
     }
 
-    /// An empty store must not take the place of one that has gone missing, or its backups would push out the real ones.
+    /// An empty store must not take the place of one that has gone missing, or its backups would
+    /// push out the real ones.
     pub fn check_store_is_not_lost(&self) -> Result<()> {
         let store = self.store_file();
         if store.exists() {

@@ -86,7 +86,8 @@ impl Ignore {
     }
 }
 
-/// A slug cannot tell a folder below from a neighbour with a longer name. Transcripts say where they ran, and notes do not.
+/// A slug cannot tell a folder below from a neighbour with a longer name. Transcripts say where
+/// they ran, and notes do not.
 fn is_agents_note_on(path: &str, folder: &str) -> bool {
     path.ends_with(".md/") && path.contains(&format!("/{}-", slug(folder)))
 }

@@ -112,7 +112,8 @@ pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     replace_file(path, |file| Ok(file.write_all(contents.as_ref())?))
 }
 
-/// Readers see the old file or the new one, never a part. A link is followed, and the file keeps its mode.
+/// Readers see the old file or the new one, never a part. A link is followed, and the file keeps
+/// its mode.
 pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
     let written = || -> Result<T> {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;

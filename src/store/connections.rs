@@ -1,4 +1,5 @@
-//! The connections to the file. One writes; readers take their own from a pool. All can be closed and opened again.
+//! The connections to the file. One writes; readers take their own from a pool. All can be closed
+//! and opened again.
 
 use std::path::{Path, PathBuf};
 
@@ -73,7 +74,8 @@ impl Connections {
         outcome
     }
 
-    /// Makes DuckDB give up the blocks that it has cached, which it otherwise keeps up to its limit.
+    /// Makes DuckDB give up the blocks that it has cached, which it otherwise keeps up to its
+    /// limit.
     pub fn shrink(&self) -> Result<()> {
         let writer = self.writer()?;
         writer.execute_batch("CHECKPOINT")?;

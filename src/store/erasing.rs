@@ -68,7 +68,8 @@ impl Store {
         Ok(if last == request { remarks } else { Vec::new() })
     }
 
-    /// Of the items that were erased, or lost in a restore. No id up to it may come to name another item.
+    /// Of the items that were erased, or lost in a restore. No id up to it may come to name another
+    /// item.
     pub fn highest_erased_id(&self) -> Result<u32> {
         self.document(HIGHEST_ID)
     }
@@ -130,7 +131,8 @@ impl WritableStore {
         self.set_setting(UNCLEAN, &serde_json::to_string(&unclean)?)
     }
 
-    /// Keeps what a purge has to say for a second attempt at its request, when the words to look for are gone.
+    /// Keeps what a purge has to say for a second attempt at its request, when the words to look
+    /// for are gone.
     pub fn set_purge_remarks(&self, request: &str, remarks: &[String]) -> Result<()> {
         self.set_setting(LAST_PURGE, &serde_json::to_string(&(request, remarks))?)
     }
@@ -142,8 +144,8 @@ impl WritableStore {
         )
     }
 
-    /// One transaction, which works on a backup as on the store. `tombstones` are those that it lacks.
-    /// Returns the other items whose rows it changed.
+    /// One transaction, which works on a backup as on the store. `tombstones` are those that it
+    /// lacks. Returns the other items whose rows it changed.
     pub fn erase(&self, doomed: &Doomed, tombstones: &[Tombstone]) -> Result<Vec<ItemId>> {
         let ids: Vec<_> = doomed.items.keys().copied().collect();
         let mut linking = self.histories(&self.items_linking_to(&ids)?)?;

@@ -1,4 +1,5 @@
-//! A file beside the store that repeats its tombstones, so that they outlive a lost or damaged store.
+//! A file beside the store that repeats its tombstones, so that they outlive a lost or damaged
+//! store.
 
 use std::collections::BTreeMap;
 use std::fs::File;

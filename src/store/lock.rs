@@ -1,4 +1,5 @@
-//! DuckDB lets one process open the store. This is how a process becomes that one, and how others ask for a turn.
+//! DuckDB lets one process open the store. This is how a process becomes that one, and how others
+//! ask for a turn.
 
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::FileExt;
@@ -44,7 +45,8 @@ impl Lock {
         open(home, "waiting").is_ok_and(|file| file.try_lock().is_err())
     }
 
-    /// Differs after each owner that changed anything, so that a console can notice without opening the store.
+    /// Differs after each owner that changed anything, so that a console can notice without opening
+    /// the store.
     pub fn news(home: &Home) -> Vec<u8> {
         std::fs::read(home.data.join("lock")).unwrap_or_default()
     }

@@ -143,7 +143,8 @@ impl Store {
         )
     }
 
-    /// The keys of the messages from before a time, but for those in a conversation that reflection has yet to read.
+    /// The keys of the messages from before a time, but for those in a conversation that reflection
+    /// has yet to read.
     pub fn read_messages_before(&self, cutoff: Timestamp) -> Result<Vec<u64>> {
         let sql = format!(
             "SELECT key FROM messages ANTI JOIN
@@ -228,7 +229,8 @@ impl Store {
         Ok(!self.rows(&sql, [operation], |_| Ok(()))?.is_empty())
     }
 
-    /// For each of these messages, the keys of up to `reach` messages before it in its conversation, nearest last.
+    /// For each of these messages, the keys of up to `reach` messages before it in its
+    /// conversation, nearest last.
     pub fn earlier_keys(&self, keys: &[u64], reach: usize) -> Result<HashMap<u64, Vec<u64>>> {
         let Some(first) = keys.iter().min() else {
             return Ok(HashMap::new());

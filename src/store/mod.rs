@@ -231,15 +231,16 @@ impl Store {
         Ok(found)
     }
 
-    /// The rows with these keys, in any order. `select` names the table, and has `key` as its first column.
-    /// `read` starts at that column.
+    /// The rows with these keys, in any order. `select` names the table, and has `key` as its first
+    /// column. `read` starts at that column.
     fn by_key<T>(
         &self,
         select: &str,
         keys: &[u64],
         read: impl Fn(&mut Columns) -> Result<T>,
     ) -> Result<Vec<T>> {
-        // Keys that lie close together are scanned and the rest looked up, so no stray key makes it read the table.
+        // Keys that lie close together are scanned and the rest looked up, so no stray key makes it
+        // read the table.
         const WIDEST_GAP: u64 = 32;
         const SHORTEST_SCAN: usize = 200;
         let mut keys = keys.to_vec();

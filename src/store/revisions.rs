@@ -305,7 +305,8 @@ impl Store {
         self.revisions_where("operation", &[operation])
     }
 
-    /// Visits, in order, the revisions after `after` up to `last`, but for some that a later one outdates.
+    /// Visits, in order, the revisions after `after` up to `last`, but for some that a later one
+    /// outdates.
     pub fn replay(
         &self,
         after: u64,

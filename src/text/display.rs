@@ -3,7 +3,8 @@
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-/// The text with control characters shown as symbols, so that it cannot steer a terminal. Line breaks stay.
+/// The text with control characters shown as symbols, so that it cannot steer a terminal. Line
+/// breaks stay.
 pub fn harmless(text: &str) -> String {
     let shown = |c: char| match c {
         '\n' | '\r' => '\n',

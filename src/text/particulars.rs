@@ -1,4 +1,5 @@
-//! The figures, days and names in a statement, which a repeat may respell but not exchange for others.
+//! The figures, days and names in a statement, which a repeat may respell but not exchange for
+//! others.
 
 use std::collections::BTreeSet;
 

@@ -6,7 +6,8 @@ use regex::Regex;
 
 use super::words::{is_stop_word, words};
 
-/// Compiles one of our own patterns, ignoring ASCII case. `\b` is made ASCII-only, which compiles and runs faster.
+/// Compiles one of our own patterns, ignoring ASCII case. `\b` is made ASCII-only, which compiles
+/// and runs faster.
 pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?i){}", source.replace(r"\b", r"(?-u:\b)")))
         .expect("a built-in pattern is valid")
@@ -37,7 +38,8 @@ pub fn trimmed(clause: &str) -> &str {
     rest[..TAIL.find(rest).map_or(rest.len(), |tail| tail.start())].trim()
 }
 
-/// Whether the clause leans on something said before it: "she runs payroll", "that's our usual supplier".
+/// Whether the clause leans on something said before it: "she runs payroll", "that's our usual
+/// supplier".
 pub fn leans_back(clause: &str) -> bool {
     const POINTERS: &[&str] = &[
         "he", "he's", "hes", "his", "she", "she's", "shes", "her", "they", "they're", "they've",
@@ -49,7 +51,8 @@ pub fn leans_back(clause: &str) -> bool {
         .is_some_and(|word| POINTERS.contains(&word.as_str()))
 }
 
-/// Whether a pronoun early in the clause may refer to the sentence before: "I just love that genre".
+/// Whether a pronoun early in the clause may refer to the sentence before: "I just love that
+/// genre".
 pub fn may_lean_back(clause: &str) -> bool {
     const POINTERS: [&str; 7] = ["that", "those", "his", "her", "their", "them", "it"];
     leans_back(clause)
@@ -58,7 +61,8 @@ pub fn may_lean_back(clause: &str) -> bool {
             .any(|word| POINTERS.contains(&word.as_str()))
 }
 
-/// Whether a statement says that it is about the repository at hand, or that it holds in all of them.
+/// Whether a statement says that it is about the repository at hand, or that it holds in all of
+/// them.
 pub fn says_project(text: &str) -> Option<bool> {
     static REACH: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
@@ -73,7 +77,8 @@ pub fn says_project(text: &str) -> Option<bool> {
         .min()
 }
 
-/// Whether a clause says in so many words that it is meant to last. `before` is the clause before it.
+/// Whether a clause says in so many words that it is meant to last. `before` is the clause before
+/// it.
 pub fn says_standing(before: &str, clause: &str) -> bool {
     static CUE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
@@ -116,7 +121,8 @@ pub fn proposal_in(reply: &str) -> Option<&str> {
         .or(telling.next_back())
 }
 
-/// Whether a statement only agrees to something that it does not name: "let's do it that way from now on".
+/// Whether a statement only agrees to something that it does not name: "let's do it that way from
+/// now on".
 pub fn only_agrees(text: &str) -> bool {
     const EMPTY: &str = "yes yeah yep ok okay sure good great idea plan sounds agreed let's lets we'll do go going way now \
         always forward make keep stick use adopt standard default rule approach like every time here out all future on";

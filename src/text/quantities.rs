@@ -1,4 +1,5 @@
-//! The amounts, spans and clock times in a text, so that "two weeks" can be told to equal "14 days".
+//! The amounts, spans and clock times in a text, so that "two weeks" can be told to equal "14
+//! days".
 
 const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
     sixteen seventeen eighteen nineteen";

@@ -41,7 +41,8 @@ pub fn is_stop_word(word: &str) -> bool {
     SORTED.binary_search(&word).is_ok()
 }
 
-/// A text's words in lower case. Scripts that are written without spaces give one character at a time.
+/// A text's words in lower case. Scripts that are written without spaces give one character at a
+/// time.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
     text.unicode_words()
         .map(|word| word.to_lowercase().replace('’', "'"))
@@ -57,7 +58,8 @@ pub(super) fn is_unspaced(word: &str) -> bool {
     )
 }
 
-/// Stems without stop words. `config.toml` and `max_idle` also give their parts, and unspaced scripts give pairs.
+/// Stems without stop words. `config.toml` and `max_idle` also give their parts, and unspaced
+/// scripts give pairs.
 pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     let mut previous = None;
@@ -105,7 +107,8 @@ pub fn says_when(text: &str) -> bool {
         .any(|word| CUES.iter().any(|cue| word.eq_ignore_ascii_case(cue)))
 }
 
-/// What is left of a text without its case, spacing and sentence punctuation. Equal results mean one statement.
+/// What is left of a text without its case, spacing and sentence punctuation. Equal results mean
+/// one statement.
 pub fn normalized(text: &str) -> String {
     let words = text
         .split_whitespace()
@@ -118,8 +121,8 @@ pub fn normalized(text: &str) -> String {
         .replace('’', "'")
 }
 
-/// Whether English-trained models can be trusted with a text: mostly plain Latin letters, and no other language's
-/// commonest words in place of English ones.
+/// Whether English-trained models can be trusted with a text: mostly plain Latin letters, and no
+/// other language's commonest words in place of English ones.
 pub fn looks_english(text: &str) -> bool {
     const FOREIGN: &[&str] = &[
         "der", "die", "das", "und", "ist", "nicht", "ein", "eine", "mein", "meine", "wir", "ich",

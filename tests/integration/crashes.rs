@@ -1,4 +1,5 @@
-//! Kills the daemon at random moments, under writes, jobs, backups and purges. `CRASH_ROUNDS` sets how often.
+//! Kills the daemon at random moments, under writes, jobs, backups and purges. `CRASH_ROUNDS` sets
+//! how often.
 
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Write};

@@ -1,5 +1,6 @@
 //! Whatever else is done, and in whatever order, a purged marker is in no reply and no file, and a
-//! forgotten one in no reply. Asking for a forgotten item outright, or undoing its `forget`, is no leak.
+//! forgotten one in no reply. Asking for a forgotten item outright, or undoing its `forget`, is no
+//! leak.
 
 use fastrand::Rng;
 use jiff::{Timestamp, ToSpan};
@@ -54,7 +55,8 @@ impl Run {
         self.home.at(&self.now.to_string());
     }
 
-    /// Writes a conversation twice, under two names, and takes in one copy. The other may come at any time.
+    /// Writes a conversation twice, under two names, and takes in one copy. The other may come at
+    /// any time.
     fn talk(&mut self) {
         let marker = format!("Zq{}vx{}", self.markers.len(), self.random.u32(1000..9999));
         let statement = format!("{} {marker}", self.random.choice(STATEMENTS).unwrap());

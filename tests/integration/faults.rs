@@ -95,7 +95,8 @@ fn a_read_only_home_is_refused() {
     };
     set_modes(0o400, 0o500);
     let mut command = home.command(&["note", "Called the bank"]);
-    // Root ignores modes unless it gives that right up. For anyone else the call fails, and is not needed.
+    // Root ignores modes unless it gives that right up. For anyone else the call fails, and is not
+    // needed.
     let obey_modes = || {
         let _ = rustix::thread::remove_capability_from_bounding_set(
             rustix::thread::CapabilitySet::DAC_OVERRIDE,

@@ -1,4 +1,5 @@
-//! Tests through the real binary, with the real DuckDB, models, socket and terminal. One binary, since each links slowly.
+//! Tests through the real binary, with the real DuckDB, models, socket and terminal. One binary,
+//! since each links slowly.
 
 mod agents;
 mod commands;

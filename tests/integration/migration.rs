@@ -1,4 +1,5 @@
-//! Homes that the first release wrote. Each archive also holds what that release answered, and is never written again.
+//! Homes that the first release wrote. Each archive also holds what that release answered, and is
+//! never written again.
 
 use std::process::Stdio;
 use std::time::Duration;
@@ -191,7 +192,8 @@ fn a_kill_during_the_migration_loses_nothing() {
     }
 }
 
-/// The laptop's ids are one higher than the first home's, and one night made several of its items in the same instant.
+/// The laptop's ids are one higher than the first home's, and one night made several of its items
+/// in the same instant.
 #[test]
 fn an_old_export_with_shifted_ids_is_not_taken_for_its_neighbours() {
     let home = well_used();

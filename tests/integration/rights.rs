@@ -1,4 +1,5 @@
-//! Who may do what: every request by every role, every scope for every reader, and a marker that must never leak.
+//! Who may do what: every request by every role, every scope for every reader, and a marker that
+//! must never leak.
 
 use dormouse::memory::{ItemId, Scope};
 use dormouse::service::Request;

@@ -280,8 +280,8 @@ impl Home {
         self.path(name).to_str().unwrap().into()
     }
 
-    /// The files of the home that hold these words: in their bytes, or in the rows of a store, which
-    /// compression can hide from a search of the bytes. No process may have the store open.
+    /// The files of the home that hold these words: in their bytes, or in the rows of a store,
+    /// which compression can hide from a search of the bytes. No process may have the store open.
     pub fn files_holding(&self, words: &str) -> Vec<String> {
         let mut names = files_with(&self.path("home"), words);
         for file in walkdir::WalkDir::new(self.path("home"))

@@ -38,7 +38,8 @@ pub fn changes(changes: &[Change], width: usize) -> Vec<Line<'static>> {
     lines
 }
 
-/// A bar for each recent day's changes, with a line for a quiet night, a dot for none and a mark for a failure.
+/// A bar for each recent day's changes, with a line for a quiet night, a dot for none and a mark
+/// for a failure.
 fn chart(job: &JobStatus, app: &App, width: usize) -> Vec<Line<'static>> {
     let Some(today) = app
         .health

@@ -1,5 +1,5 @@
-//! Draws the state. Only the terminal's own sixteen colours are used, so that it suits any theme, and nothing is
-//! told by colour alone.
+//! Draws the state. Only the terminal's own sixteen colours are used, so that it suits any theme,
+//! and nothing is told by colour alone.
 
 mod chrome;
 mod item;

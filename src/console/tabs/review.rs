@@ -49,7 +49,8 @@ fn advice(app: &App) -> String {
 }
 
 impl App {
-    /// The candidates already offered keep their places, and new ones fill what is left of the day's share.
+    /// The candidates already offered keep their places, and new ones fill what is left of the
+    /// day's share.
     pub fn offer(&mut self, queue: Queue) -> Vec<Row> {
         let new: Vec<_> = queue
             .items

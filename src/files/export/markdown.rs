@@ -1,4 +1,5 @@
-//! Writes `MEMORY.md` and a file a day. Only a marked block in each is ours, and readers skip that block.
+//! Writes `MEMORY.md` and a file a day. Only a marked block in each is ours, and readers skip that
+//! block.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -43,7 +44,8 @@ fn escaped(text: &str) -> String {
     line.char_indices().flat_map(escape).collect()
 }
 
-/// The file with `body` as its block. What stands around the block is untouched, and an empty block goes.
+/// The file with `body` as its block. What stands around the block is untouched, and an empty block
+/// goes.
 fn with_block(file: &str, body: &str) -> Option<String> {
     let block = if body.is_empty() {
         String::new()

@@ -100,7 +100,8 @@ pub fn refresh(client: &Client) -> Result<()> {
     outcomes.into_iter().collect()
 }
 
-/// For a request that may have taken words away, which must not wait for the night to leave the agents' files.
+/// For a request that may have taken words away, which must not wait for the night to leave the
+/// agents' files.
 pub fn refresh_after_withdrawal(client: &Client) -> Result<()> {
     refresh(client).map_err(|error| Error {
         message: format!(

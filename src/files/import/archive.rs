@@ -44,7 +44,8 @@ pub fn read(file: impl Read + Seek, size: u64, path: &Path, out: &mut Out) -> Re
     let mut known = zip.is_empty();
     for member in members {
         let path = path.join(&member.name);
-        // The stated size was checked above, so a member may not outgrow it. One more byte reaches the checksum.
+        // The stated size was checked above, so a member may not outgrow it. One more byte reaches
+        // the checksum.
         let mut input = zip
             .by_index(member.index)
             .map_err(damaged)?

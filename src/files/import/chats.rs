@@ -1,5 +1,5 @@
-//! ChatGPT and Claude.ai exports. Editing a message forks the chat, and the export holds the whole tree; only the
-//! branch that the person went on with says what they meant.
+//! ChatGPT and Claude.ai exports. Editing a message forks the chat, and the export holds the whole
+//! tree; only the branch that the person went on with says what they meant.
 
 use std::collections::{HashMap, HashSet};
 
@@ -72,7 +72,8 @@ pub fn claude(chat: &Json, thread: Thread, out: &mut Out) -> Result {
         match role_named(message["sender"].str()).unwrap_or(Err("system prompts")) {
             Err(why) => out.ignore(why)?,
             Ok(role) => {
-                // `text` runs thinking and tool use together with the answer, so the parts come first.
+                // `text` runs thinking and tool use together with the answer, so the parts come
+                // first.
                 let content = if message["content"].items().is_empty() {
                     "text"
                 } else {
@@ -96,7 +97,8 @@ pub fn claude(chat: &Json, thread: Thread, out: &mut Out) -> Result {
     Ok(())
 }
 
-/// The messages from the root to `leaf`, or to the newest leaf if there is no such node. `nodes` are oldest first.
+/// The messages from the root to `leaf`, or to the newest leaf if there is no such node. `nodes`
+/// are oldest first.
 fn live_branch<'a>(nodes: Vec<Node<'a>>, leaf: &str, out: &mut Out) -> Result<Vec<Node<'a>>> {
     out.recognised()?;
     let mut branch = Vec::new();

@@ -1,4 +1,5 @@
-//! Finds the words in a message's content: a string, or a list of parts of which only some are text.
+//! Finds the words in a message's content: a string, or a list of parts of which only some are
+//! text.
 
 use super::json::Json;
 use super::machine;

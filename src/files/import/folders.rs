@@ -1,4 +1,5 @@
-//! Follows an agent from folder to folder through a transcript, looking at the disk only when it moves.
+//! Follows an agent from folder to folder through a transcript, looking at the disk only when it
+//! moves.
 
 use crate::files::repository;
 use crate::memory::ProjectRef;
@@ -24,7 +25,8 @@ impl Folders {
         let is_below = folder
             .strip_prefix(&self.root)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
-        // With no repository on this disk to ask, a sub-folder belongs to the folder that the work began in.
+        // With no repository on this disk to ask, a sub-folder belongs to the folder that the work
+        // began in.
         let project = match repository::repository_at(folder.as_ref()) {
             None if is_below && self.project.is_some() => return,
             None => repository::project_of(folder.as_ref()),

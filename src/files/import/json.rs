@@ -1,7 +1,7 @@
 //! A JSON value that borrows its strings from the input, and finds keys in any letter case.
 //!
-//! It is faster and smaller than `serde_json::Value`, and unlike derived structs it forgives the fields whose type
-//! changes from one version of an export to the next.
+//! It is faster and smaller than `serde_json::Value`, and unlike derived structs it forgives the
+//! fields whose type changes from one version of an export to the next.
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -10,7 +10,8 @@ use std::ops::Index;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-/// Parsed, a record of tiny values is many times its size in bytes, so their number has a limit too.
+/// Parsed, a record of tiny values is many times its size in bytes, so their number has a limit
+/// too.
 const MAX_VALUES: usize = 2_000_000;
 
 #[derive(Debug, PartialEq)]

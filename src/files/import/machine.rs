@@ -159,7 +159,8 @@ pub fn strip(text: &str, role: &Role) -> Result<String, &'static str> {
     }
 }
 
-/// Evens out what no reader sees: line endings, no-break spaces, zeros and a terminal's colour codes.
+/// Evens out what no reader sees: line endings, no-break spaces, zeros and a terminal's colour
+/// codes.
 pub fn tidy(text: &str) -> Cow<'_, str> {
     // 0xC2 starts a no-break space. Without an early exit this loop is vectorised.
     if !text.bytes().fold(false, |found, byte| {
@@ -233,7 +234,8 @@ fn without_elements<'a>(text: &'a str, role: &Role, why: &mut &'static str) -> C
         let closing = format!("</{name}>");
         let (inner, end) = match tag.find(&closing) {
             Some(at) => (&tag[..at], start + 1 + at + closing.len()),
-            // Alone on its line it opens a block that was cut short. In a sentence it is being talked about.
+            // Alone on its line it opens a block that was cut short. In a sentence it is being
+            // talked about.
             None if tag[name.len()..].starts_with(">\n")
                 && (start == 0 || text[..start].ends_with('\n')) =>
             {
@@ -245,7 +247,8 @@ fn without_elements<'a>(text: &'a str, role: &Role, why: &mut &'static str) -> C
             }
         };
         kept.push_str(&text[done..start]);
-        // A sentence after a slash command is the person's; a flag or a model's name is no statement.
+        // A sentence after a slash command is the person's; a flag or a model's name is no
+        // statement.
         let typed = inner
             .strip_prefix("command-args>")
             .filter(|typed| !typed.starts_with('-'));

@@ -1,7 +1,8 @@
 //! Reads transcripts, chat exports and Markdown notes into a stream of [`Event`]s.
 //!
-//! `input` tells text from archives, `split` cuts JSON into records, `records` hands each to the module of its
-//! format, and `out` applies the rules that all formats share. One bad record is reported and the work goes on.
+//! `input` tells text from archives, `split` cuts JSON into records, `records` hands each to the
+//! module of its format, and `out` applies the rules that all formats share. One bad record is
+//! reported and the work goes on.
 
 mod archive;
 mod chats;
@@ -118,7 +119,8 @@ impl From<io::Error> for Stop {
     }
 }
 
-/// The path itself, or the files of a readable kind below a folder, sorted. Links below it are not followed.
+/// The path itself, or the files of a readable kind below a folder, sorted. Links below it are not
+/// followed.
 pub fn files(path: &Path) -> io::Result<Vec<PathBuf>> {
     if path == "-"
         || !fs::metadata(path)

@@ -1,4 +1,5 @@
-//! Damaged copies of the sample files must never make a reader, or a rule that reads their text, panic.
+//! Damaged copies of the sample files must never make a reader, or a rule that reads their text,
+//! panic.
 
 use super::*;
 use crate::text::{clauses, dates, particulars, passages, phrasing, requests, secrets};

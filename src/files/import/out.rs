@@ -1,5 +1,5 @@
-//! Turns what a format's reader found into events, by the rules that all formats share: who the user is, what
-//! counts as their words, ids, times and limits.
+//! Turns what a format's reader found into events, by the rules that all formats share: who the
+//! user is, what counts as their words, ids, times and limits.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -37,7 +37,8 @@ pub struct Thread {
 pub struct RawMessage<'a> {
     pub id: Option<&'a str>,
     pub role: Role,
-    /// Every name and id of the speaker, the one to display first. Empty ones are skipped; none means the user.
+    /// Every name and id of the speaker, the one to display first. Empty ones are skipped; none
+    /// means the user.
     pub names: &'a [&'a str],
     pub at: &'a Json<'a>,
     pub words: Words,
@@ -86,7 +87,8 @@ impl<'a> Out<'a> {
         self.repeats = Default::default();
     }
 
-    /// Fails if the file has had nothing but faults, unless its first record is only still being written.
+    /// Fails if the file has had nothing but faults, unless its first record is only still being
+    /// written.
     pub fn close(&mut self) -> Result {
         match self.doubts.as_deref() {
             Some([(_, why)]) if why == CUT_SHORT => self.recognised(),

@@ -1,4 +1,5 @@
-//! Tells the format of each JSON record from its keys, so that files joined with `cat` read as well as single ones.
+//! Tells the format of each JSON record from its keys, so that files joined with `cat` read as well
+//! as single ones.
 
 use std::path::Path;
 use std::rc::Rc;

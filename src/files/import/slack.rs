@@ -1,4 +1,5 @@
-//! Slack exports: a folder for each channel with a file for each day, and the people in `users.json`.
+//! Slack exports: a folder for each channel with a file for each day, and the people in
+//! `users.json`.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -23,7 +24,8 @@ use crate::memory::Role;
 pub struct Users(HashMap<String, Vec<String>>);
 
 impl Users {
-    /// Other exports have a `users.json` too, so one that does not fit is no error: speakers then go by their ids.
+    /// Other exports have a `users.json` too, so one that does not fit is no error: speakers then
+    /// go by their ids.
     pub fn read(input: impl Read) -> Self {
         #[derive(Deserialize)]
         struct User {

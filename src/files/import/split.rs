@@ -1,6 +1,8 @@
-//! Cuts a stream of JSON into records, so that memory use depends on the largest record and not on the file.
+//! Cuts a stream of JSON into records, so that memory use depends on the largest record and not on
+//! the file.
 //!
-//! Only the boundaries are found here, which is why a malformed record does not take the later ones with it.
+//! Only the boundaries are found here, which is why a malformed record does not take the later ones
+//! with it.
 
 use std::io::{BufRead, Read};
 
@@ -194,7 +196,8 @@ impl<R: BufRead> Scanner<'_, R> {
         }
     }
 
-    /// Appends one value to `record`, which stops growing once past the limit. False if the input ends first.
+    /// Appends one value to `record`, which stops growing once past the limit. False if the input
+    /// ends first.
     fn copy(&mut self, record: &mut Vec<u8>) -> Result<bool> {
         let bare = !matches!(self.peek()?, Some(b'"' | b'[' | b'{'));
         let mut depth = 0_usize;
@@ -214,7 +217,8 @@ impl<R: BufRead> Scanner<'_, R> {
                     return true;
                 }
                 match byte {
-                    // No string holds a line break, so an unbalanced quote does no harm beyond its line.
+                    // No string holds a line break, so an unbalanced quote does no harm beyond its
+                    // line.
                     b'\n' => (self.line, quoted, escaped) = (self.line + 1, false, false),
                     _ if escaped => escaped = false,
                     b'\\' => escaped = quoted,

@@ -1,4 +1,5 @@
-//! Reads absolute dates and times as programs and people spell them, and refuses to guess between two readings.
+//! Reads absolute dates and times as programs and people spell them, and refuses to guess between
+//! two readings.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -51,7 +52,8 @@ pub fn instant(value: &Json, zone: &TimeZone) -> Result<Option<Timestamp>, Strin
     })
 }
 
-/// Seconds, milliseconds, microseconds or nanoseconds: between 1973 and 2128 their ranges do not meet.
+/// Seconds, milliseconds, microseconds or nanoseconds: between 1973 and 2128 their ranges do not
+/// meet.
 fn epoch(text: &str) -> Option<Timestamp> {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
     let whole = i128::from(whole.parse::<u64>().ok()?);
@@ -145,7 +147,8 @@ pub fn is_weekday(word: &str) -> bool {
         || (word.chars().count() <= 3 && (word.starts_with("星期") || word.starts_with('周')))
 }
 
-/// Where the first date in `text` is, and its value or what is wrong with it. `year` serves one that gives none.
+/// Where the first date in `text` is, and its value or what is wrong with it. `year` serves one
+/// that gives none.
 pub fn find_date(
     text: &str,
     year: Option<i16>,
@@ -184,7 +187,8 @@ pub fn find_date(
         };
         let month = name.parse().ok().or_else(by_name)?;
         let day = part(&found, "d").parse().ok()?;
-        // Those who write dates with dots put the day first; with slashes or dashes, either may come first.
+        // Those who write dates with dots put the day first; with slashes or dashes, either may
+        // come first.
         let swapped = matches!(part(&found, "mark"), "/" | "-")
             .then(|| Date::new(year, day, month).ok())
             .flatten();

@@ -1,5 +1,5 @@
-//! Finds the statements and requests in a person's messages. Rules handle what is said in so many words,
-//! and the model the rest.
+//! Finds the statements and requests in a person's messages. Rules handle what is said in so many
+//! words, and the model the rest.
 
 use std::ops::Range;
 
@@ -18,7 +18,8 @@ use crate::text::{dates, privacy, secrets};
 
 /// In a longer stretch, what lies between the first and last paragraphs is taken for pasted.
 const LONGEST_TYPED: usize = 2000;
-/// A request in the middle of a message may be part of something pasted, so the model must not scorn it.
+/// A request in the middle of a message may be part of something pasted, so the model must not
+/// scorn it.
 const BURIED_REQUEST_ABOVE: f32 = 0.1;
 const BORROWS: &str = "completed from an earlier message";
 const EXPLICIT_CONFIDENCE: f32 = 0.98;
@@ -188,7 +189,8 @@ impl Stretch<'_> {
                         .engine
                         .team()
                         .author(&shared.reach.person, &shared.reach.workspace);
-                    // Words that were borrowed from an earlier message were not offered for sharing.
+                    // Words that were borrowed from an earlier message were not offered for
+                    // sharing.
                     let is_offered = !shared
                         .assessment
                         .signals
@@ -221,6 +223,7 @@ impl Stretch<'_> {
                 && !said.contains(secrets::MASK)
                 && !said.contains(privacy::MARK)
                 && !self.quotes_dormouse(&span.bytes)
+                && !self.introduces_paste(&span.bytes)
         };
         let inferred = spans(self.text, &self.clauses, keep_above)
             .into_iter()
@@ -231,6 +234,11 @@ impl Stretch<'_> {
                 .map(Finding::Statement),
         );
         Ok(findings)
+    }
+
+    /// "Here is what it printed:" says nothing without the paste that was cut from after it.
+    fn introduces_paste(&self, bytes: &Range<usize>) -> bool {
+        self.text[bytes.end..].trim().is_empty() && self.text.trim_end().ends_with(':')
     }
 
     /// Dormouse's lists put an item's id first, and its briefings put it last, in brackets.
@@ -259,7 +267,8 @@ impl Stretch<'_> {
         (terms(trimmed(&self.text[before.clone()])).len() > 1).then_some(before)
     }
 
-    /// What "save that" points back to in the speaker's previous message: its statement, or else all of it.
+    /// What "save that" points back to in the speaker's previous message: its statement, or else
+    /// all of it.
     fn message_before(&self, keep_above: f32) -> Result<Option<NewItem>> {
         let Some(said) = self.moment.own_earlier().next() else {
             return Ok(None);

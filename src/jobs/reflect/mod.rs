@@ -1,4 +1,5 @@
-//! Reads the messages that it has not read, and turns what is worth keeping into candidates and notes.
+//! Reads the messages that it has not read, and turns what is worth keeping into candidates and
+//! notes.
 
 mod findings;
 mod spans;
@@ -25,7 +26,8 @@ const MESSAGES_A_BATCH: usize = 256;
 /// How many earlier messages are looked at for role-play and for what "that" means.
 const LOOK_BACK: usize = 14;
 
-/// When the message's conversation will count as quiet. What an undo has made unread waits for a full run.
+/// When the message's conversation will count as quiet. What an undo has made unread waits for a
+/// full run.
 pub fn quiet_at(unread: &Unread, limits: &Reflect) -> Timestamp {
     let at = unread
         .quiet_since

@@ -7,7 +7,8 @@ use crate::models::Judged;
 use crate::text::phrasing::{leans_back, may_lean_back, names, says_standing, trimmed};
 use crate::text::words::terms;
 
-/// Beside a clause that is kept, a lower score is enough: cutting a statement short is worse than a spare clause.
+/// Beside a clause that is kept, a lower score is enough: cutting a statement short is worse than a
+/// spare clause.
 const JOIN_ABOVE: f32 = 0.12;
 
 const DOUBT_LEFT: f32 = 0.45;
@@ -52,7 +53,8 @@ impl Span {
     }
 }
 
-/// "From now on" and its like settle a doubt, but do not overrule a model that sees pasted text or a joke.
+/// "From now on" and its like settle a doubt, but do not overrule a model that sees pasted text or
+/// a joke.
 pub fn heed_standing_words(text: &str, clauses: &mut [Judged]) {
     let mut before = "";
     for one in clauses {

@@ -1,4 +1,5 @@
-//! Self-attention over one sequence. Its matrices are too small for a general kernel's packing to pay.
+//! Self-attention over one sequence. Its matrices are too small for a general kernel's packing to
+//! pay.
 
 use rten_simd::ops::{BitOps, FloatOps, NumOps};
 use rten_simd::{Isa, SimdOp, SimdUnaryOp};
@@ -18,7 +19,8 @@ pub struct Distances {
 }
 
 impl Distances {
-    /// `projected` has a row of queries, keys and values for each distance from `-REACH` to `REACH`.
+    /// `projected` has a row of queries, keys and values for each distance from `-REACH` to
+    /// `REACH`.
     pub fn new(projected: &[f32], width: usize) -> Self {
         let mut keys = vec![0.0; width * DISTANCES];
         let mut queries = vec![0.0; width * DISTANCES];
@@ -137,7 +139,8 @@ fn by_rows((matrix, stride): (&[f32], usize)) -> (&[f32], [usize; 2]) {
     (matrix, [stride, 1])
 }
 
-/// A query has a column and not a row, since summing across a register costs more than the rest for a short text.
+/// A query has a column and not a row, since summing across a register costs more than the rest for
+/// a short text.
 #[inline(always)]
 fn softmax_columns<I: Isa>(isa: I, scores: &mut [f32], stride: usize, columns: usize) {
     let ops = isa.f32();
@@ -159,7 +162,8 @@ fn softmax_columns<I: Isa>(isa: I, scores: &mut [f32], stride: usize, columns: u
     }
 }
 
-/// `product = left × right`. Each matrix comes with its strides, and `columns` is a multiple of `BLOCK`.
+/// `product = left × right`. Each matrix comes with its strides, and `columns` is a multiple of
+/// `BLOCK`.
 #[inline(always)]
 fn multiply<I: Isa>(
     isa: I,

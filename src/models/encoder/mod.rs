@@ -29,8 +29,8 @@ use crate::error::{Error, Result};
 /// Enough rows to repay loading the weights, and few enough to stay in a core's cache.
 const BATCH_TOKENS: usize = 256;
 
-/// Bulk work runs in pools of one thread each. That keeps the matrix kernels from splitting a batch further,
-/// and leaves rayon's shared pool free for a query that arrives meanwhile.
+/// Bulk work runs in pools of one thread each. That keeps the matrix kernels from splitting a batch
+/// further, and leaves rayon's shared pool free for a query that arrives meanwhile.
 static LANES: LazyLock<Vec<ThreadPool>> = LazyLock::new(|| {
     let lane = |_| {
         ThreadPoolBuilder::new()
@@ -154,8 +154,8 @@ impl Encoder {
         ))
     }
 
-    /// Encodes each text or pair of texts, and hands `read` its position and its states after the `layers`,
-    /// which count from 1 and ascend.
+    /// Encodes each text or pair of texts, and hands `read` its position and its states after the
+    /// `layers`, which count from 1 and ascend.
     pub fn encode<'a, I, T>(
         &self,
         inputs: &[I],

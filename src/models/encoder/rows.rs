@@ -1,4 +1,5 @@
-//! The steps between two matrix products. They are done a row at a time, while the row is in the nearest cache.
+//! The steps between two matrix products. They are done a row at a time, while the row is in the
+//! nearest cache.
 
 use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, Simd, SimdOp};
@@ -10,7 +11,8 @@ use super::linear::Precision;
 pub struct Input {
     pub floats: Vec<f32>,
     pub bytes: Vec<u8>,
-    /// Each row's step and lowest value. A row is scaled alone, so a text's result never depends on its batch.
+    /// Each row's step and lowest value. A row is scaled alone, so a text's result never depends on
+    /// its batch.
     pub ranges: Vec<(f32, f32)>,
 }
 
@@ -54,7 +56,8 @@ impl Input {
 }
 
 /// The lowest and highest of zero and the values, whose number is a multiple of 32.
-/// rten-vecmath's own reductions go through closures that are not inlined, and cost more than the product.
+/// rten-vecmath's own reductions go through closures that are not inlined, and cost more than the
+/// product.
 #[inline(always)]
 fn extremes<I: Isa>(isa: I, row: &[f32]) -> (f32, f32) {
     let ops = isa.f32();
@@ -66,7 +69,8 @@ fn extremes<I: Isa>(isa: I, row: &[f32]) -> (f32, f32) {
         low = ops.min(low, ops.min(first, second));
         high = ops.max(high, ops.max(first, second));
     }
-    // Floats of one sign order as their bits do, and integers reduce in a few steps where floats go one by one.
+    // Floats of one sign order as their bits do, and integers reduce in a few steps where floats go
+    // one by one.
     let mut lowest = 0;
     let mut highest = 0;
     for (low, high) in low.to_array().as_ref().iter().zip(high.to_array().as_ref()) {
@@ -79,7 +83,8 @@ fn extremes<I: Isa>(isa: I, row: &[f32]) -> (f32, f32) {
 /// The results must fit a byte.
 #[inline(always)]
 pub fn quantize(row: &[f32], step: f32, zero: u8, bytes: &mut [u8]) {
-    // Adding this leaves the rounded integer in the lowest bits, which vectorises where a cast does not.
+    // Adding this leaves the rounded integer in the lowest bits, which vectorises where a cast does
+    // not.
     const ROUNDER: f32 = 12_582_912.0;
     let inverse = step.recip();
     let offset = ROUNDER + f32::from(zero);
@@ -88,7 +93,8 @@ pub fn quantize(row: &[f32], step: f32, zero: u8, bytes: &mut [u8]) {
     }
 }
 
-/// GELU to within 0.0002, by a least-squares polynomial for the normal distribution between -4 and 4.
+/// GELU to within 0.0002, by a least-squares polynomial for the normal distribution between -4 and
+/// 4.
 #[inline(always)]
 pub fn gelu<I: Isa>(isa: I, row: &mut [f32]) {
     const POLYNOMIAL: [f32; 8] = [

@@ -31,7 +31,8 @@ pub struct Checkpoint {
 impl Checkpoint {
     pub fn open(folder: &Path, prefix: &'static str) -> Result<Self> {
         let shape = serde_json::from_slice(&std::fs::read(folder.join("config.json"))?)?;
-        // SAFETY: files in the model cache are only ever replaced by renaming, never written in place.
+        // SAFETY: files in the model cache are only ever replaced by renaming, never written in
+        // place.
         let tensors = unsafe { MmapedSafetensors::new(folder.join("model.safetensors"))? };
         Ok(Self {
             tensors,
@@ -72,7 +73,8 @@ impl Checkpoint {
         };
         let page = rustix::param::page_size();
         let pages = &table[table.as_ptr().align_offset(page).min(table.len())..];
-        // SAFETY: the mapping is of a file and read-only, so what is read from it afterwards is the same.
+        // SAFETY: the mapping is of a file and read-only, so what is read from it afterwards is the
+        // same.
         let _ = unsafe {
             rustix::mm::madvise(
                 pages.as_ptr().cast_mut().cast(),

@@ -9,7 +9,8 @@ use crate::error::{Doing, Error, Result};
 use crate::memory::Kind;
 use crate::models::Relation;
 
-/// Every tenth run of lines is kept out of training. Runs, because neighbouring pairs share a statement.
+/// Every tenth run of lines is kept out of training. Runs, because neighbouring pairs share a
+/// statement.
 fn is_held_out(line: usize) -> bool {
     line / 12 % 10 == 7
 }
@@ -90,7 +91,8 @@ pub fn statements(folder: &Path) -> Result<Vec<Statement>> {
             text += words;
         }
         text += &marked[copied..];
-        // In a real chat most messages follow the assistant's, so that alone must not look like a correction.
+        // In a real chat most messages follow the assistant's, so that alone must not look like a
+        // correction.
         let is_reply = reply.is_some() || !crate::text::words::hash(line).is_multiple_of(4);
         Some(Statement {
             text,

@@ -26,7 +26,8 @@ pub struct Recipe<'a> {
     pub answers: &'a [usize],
     pub epochs: usize,
     pub input_dropout: f32,
-    /// How many networks are trained apart and averaged. One alone varies a lot on wording that it has not seen.
+    /// How many networks are trained apart and averaged. One alone varies a lot on wording that it
+    /// has not seen.
     pub members: usize,
 }
 
@@ -94,7 +95,8 @@ pub fn fit(examples: &[Example], recipe: &Recipe) -> Result<Head> {
         .map(train)
         .collect::<Result<Vec<_>>>()?;
 
-    // Side by side, the members make one wider network. Folding in the standardisation leaves nothing else to store.
+    // Side by side, the members make one wider network. Folding in the standardisation leaves
+    // nothing else to store.
     let weights = |layer: usize| {
         members
             .iter()
@@ -145,7 +147,8 @@ fn member(
             ..ParamsAdamW::default()
         },
     )?;
-    // Drawing a fresh mask for every step would cost more than the step, so steps take slices of one.
+    // Drawing a fresh mask for every step would cost more than the step, so steps take slices of
+    // one.
     let mut masks = |width, dropout: f32| {
         noise(random, (8 * BATCH, width), |unit| {
             f32::from(unit > dropout) / (1.0 - dropout)

@@ -129,7 +129,8 @@ pub fn history(engine: &Engine, caller: &Caller, text: &str, limit: usize) -> Re
     Ok(found.into_iter().take(limit).map(quote).collect())
 }
 
-/// The caller's messages that have all the words of a topic, or clearly mean it, in the order in which they were said.
+/// The caller's messages that have all the words of a topic, or clearly mean it, in the order in
+/// which they were said.
 pub fn messages_about(engine: &Engine, caller: &Caller, topic: &str) -> Result<Vec<Message>> {
     const CLEAR_MEANING: f32 = 0.6;
     let reader = caller.reader();

@@ -1,5 +1,6 @@
-//! Scores every message. An answer often lies beside the message that names the topic, so a message is scored
-//! with its neighbours and its sitting, and with what the query says about who spoke and when.
+//! Scores every message. An answer often lies beside the message that names the topic, so a message
+//! is scored with its neighbours and its sitting, and with what the query says about who spoke and
+//! when.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -41,7 +42,8 @@ pub struct Candidate {
 
 /// What a query says about who spoke and when.
 pub struct Hints {
-    /// The query with speakers' names turned into the first person, since people do not name themselves.
+    /// The query with speakers' names turned into the first person, since people do not name
+    /// themselves.
     pub as_spoken: String,
     speakers: Vec<Name>,
     periods: Vec<Range<i64>>,

@@ -1,4 +1,5 @@
-//! Numbered patches to `IDENTITY.md`. The store keeps their history, and the file may also be edited by hand.
+//! Numbered patches to `IDENTITY.md`. The store keeps their history, and the file may also be
+//! edited by hand.
 
 use similar::TextDiff;
 
@@ -145,7 +146,8 @@ impl Serve for RevertPatch {
         let writer = session.engine.writer();
         let mut patches = session.engine.store().patches()?;
         let patch = numbered(&mut patches, self.number)?;
-        // Its memory was purged, and only the patch keeps the words. An earlier revert may have stopped before them.
+        // Its memory was purged, and only the patch keeps the words. An earlier revert may have
+        // stopped before them.
         let must_erase =
             session.engine.catalog().latest(patch.item).is_none() && patch.text != PURGED;
         let is_new = patch.reverted.is_none();

@@ -48,7 +48,8 @@ impl Counterparts {
         key.uids.iter().find_map(|uid| self.by_uid.get(uid))
     }
 
-    /// The item that has the key's uid. A guessed uid must be borne out by the text, or else by the time.
+    /// The item that has the key's uid. A guessed uid must be borne out by the text, or else by the
+    /// time.
     fn named_by(&self, key: &ItemKey) -> Option<ItemId> {
         let card = self.with_uid_of(key)?;
         let first_said_at = key.first_said_at.as_second();
@@ -115,13 +116,15 @@ impl Session<'_> {
         Ok(found)
     }
 
-    /// The item that this home made by itself from the same words, as when both homes read one transcript.
+    /// The item that this home made by itself from the same words, as when both homes read one
+    /// transcript.
     fn twin(&self, key: &ItemKey, known: &Counterparts) -> Result<Option<ItemId>> {
         let is_from_same_moment =
             |card: &&Card| card.first_said_at == key.first_said_at.as_second();
         let is_same_statement = |card: &&Card| {
             let ends_alike = card.ends_at == key.end.map_or(i64::MAX, Timestamp::as_second);
-            // The same note on another day is another note, and what was refused may be asked for anew.
+            // The same note on another day is another note, and what was refused may be asked for
+            // anew.
             key.layer == Layer::LongTerm
                 && card.layer == key.layer
                 && ends_alike
@@ -273,7 +276,8 @@ impl Session<'_> {
         }
         let author = &ours.reach.person;
         if *author != self.caller.person {
-            // Nobody adds to a teammate's item what would pass for that teammate's own conversation.
+            // Nobody adds to a teammate's item what would pass for that teammate's own
+            // conversation.
             theirs.evidence.clear();
             theirs.context.clear();
         }

@@ -156,7 +156,8 @@ impl Session<'_> {
             .collect()
     }
 
-    /// The project that the caller has chosen for an item. A name that they typed must not be ambiguous.
+    /// The project that the caller has chosen for an item. A name that they typed must not be
+    /// ambiguous.
     fn chosen_project(
         &self,
         draft: &mut Draft,
@@ -196,7 +197,8 @@ impl Session<'_> {
         Ok(id)
     }
 
-    /// Lets a folder that is only read from still attach its name, or tell of a new remote. It never waits.
+    /// Lets a folder that is only read from still attach its name, or tell of a new remote. It
+    /// never waits.
     fn learn_of(&self, project: Option<&ProjectRef>) -> Result<()> {
         let Some(folder @ ProjectRef::Folder { repository, .. }) = project else {
             return Ok(());

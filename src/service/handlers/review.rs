@@ -66,7 +66,8 @@ impl Serve for Decide {
                     }))?
                 }
             };
-            // In the order in which they were said, so that a replacement finds its predecessor decided.
+            // In the order in which they were said, so that a replacement finds its predecessor
+            // decided.
             items.sort_by_key(|item| (item.said_at(), item.id()));
             items.dedup_by_key(|item| item.id());
             for before in &items {

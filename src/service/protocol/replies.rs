@@ -20,7 +20,8 @@ pub struct Ingested {
     pub known: usize,
     /// How many of the added messages had a credential masked.
     pub masked: usize,
-    /// How many were left out: as off the record, as purged before, or as part of an ignored project.
+    /// How many were left out: as off the record, as purged before, or as part of an ignored
+    /// project.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub withheld: usize,
 }

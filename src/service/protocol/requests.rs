@@ -231,7 +231,8 @@ requests! {
     /// Most recently said first.
     Anyone: List { #[serde(default)] filter: Filter, limit: Option<usize> } -> Listing;
     Anyone: Recall { query: String, #[serde(default)] filter: Filter, #[serde(default = "ten")] limit: usize } -> Vec<Hit>;
-    /// A search for the console, which finds candidates too and does not count as a use of its hits.
+    /// A search for the console, which finds candidates too and does not count as a use of its
+    /// hits.
     People: Browse { query: String, filter: Filter, limit: usize } -> Vec<Hit>;
     Anyone: History { query: String, #[serde(default = "ten")] limit: usize } -> Vec<Quote>;
     Anyone: Context { #[serde(default)] wish: BriefingFor } -> Briefing;
@@ -264,7 +265,8 @@ requests! {
     People: Manage { change: TeamChange } -> Team;
     /// `name` is a user's or an agent's.
     People: CreateToken { name: String, person: Option<String>, #[serde(default)] replace: bool } -> NewToken;
-    /// Exchanges the request's own token, if someone else made it, for one that only its person has.
+    /// Exchanges the request's own token, if someone else made it, for one that only its person
+    /// has.
     Invited: Redeem {} -> Option<NewToken>;
 
     People: GetIdentity { agent: Option<String> } -> IdentityState;

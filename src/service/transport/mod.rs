@@ -1,4 +1,5 @@
-//! How a request reaches the service: the process that owns the store, its socket, and what goes over that.
+//! How a request reaches the service: the process that owns the store, its socket, and what goes
+//! over that.
 
 mod owner;
 mod server;

@@ -48,7 +48,8 @@ impl Line {
         self.stream().write_all(&bytes)
     }
 
-    /// An error of kind `InvalidData` means that the other end sent nonsense. Any other means that it has gone.
+    /// An error of kind `InvalidData` means that the other end sent nonsense. Any other means that
+    /// it has gone.
     pub fn receive<T: DeserializeOwned>(&mut self, most_bytes: u64) -> io::Result<T> {
         let mut bytes = Vec::new();
         self.0

@@ -67,7 +67,8 @@ pub(super) fn copy(old: &Store, new: &WritableStore, projects: &mut ProjectChang
     new.write(|connection| tombstones::append_all(connection, &laid, None).map(drop))
 }
 
-/// The uid that each item from an export had in its first home. Format 1 kept those as the lines of a file.
+/// The uid that each item from an export had in its first home. Format 1 kept those as the lines of
+/// a file.
 fn imported_items(old: &Store) -> Result<HashMap<ItemId, Uid>> {
     let team = old.document::<Team>("team")?;
     let files: Vec<_> = team.users.iter().map(|user| hash(&user.name)).collect();

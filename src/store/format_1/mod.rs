@@ -36,7 +36,8 @@ const PLAIN_TABLES: &str = "
 
 pub(super) fn migrate(old: Store, keep_old_at: Option<&Path>) -> Result<()> {
     let path = old.connections.path.clone();
-    // With its log empty, the old file is whole by itself, and no log is left for the new one to find.
+    // With its log empty, the old file is whole by itself, and no log is left for the new one to
+    // find.
     old.connections.writer()?.execute_batch("CHECKPOINT")?;
     build(&path, |new| {
         let mut projects = ProjectChanges::new(Arc::default());

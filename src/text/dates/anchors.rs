@@ -13,7 +13,8 @@ use super::reading::{Mention, Reading};
 use super::resolve::Tense;
 use super::tokens::tokenise;
 
-/// The text with the absolute date in brackets after each relative one: "dentist tomorrow (2027-03-11) at 9".
+/// The text with the absolute date in brackets after each relative one: "dentist tomorrow
+/// (2027-03-11) at 9".
 pub fn anchor(text: &str, said: &ZonedDateTime) -> String {
     let reading = Reading::new(text, said);
     let judged = Judged::new(&reading, said);
@@ -47,7 +48,8 @@ fn names_one_time(mention: &Mention, said: &ZonedDateTime) -> bool {
     }
 }
 
-/// The text without what [`anchor`] added. A bracketed date after anything but a relative date stays.
+/// The text without what [`anchor`] added. A bracketed date after anything but a relative date
+/// stays.
 pub fn without_anchors(text: &str) -> Cow<'_, str> {
     if !text.contains(" (") {
         return Cow::Borrowed(text);

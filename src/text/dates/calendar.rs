@@ -1,4 +1,5 @@
-//! Calendar arithmetic. Everything is checked, so a date beyond the calendar is `None` and never a panic.
+//! Calendar arithmetic. Everything is checked, so a date beyond the calendar is `None` and never a
+//! panic.
 
 use jiff::civil::{Date, Weekday};
 use jiff::{Span, Timestamp, ZonedDateTime};
@@ -115,7 +116,8 @@ pub fn easter(year: i16) -> Option<Date> {
     add(Date::new(year, 3, 22).ok()?, days.into(), Unit::Day)
 }
 
-/// The first instant after `day` in the zone of `said`, which is 01:00 where the clocks skip midnight.
+/// The first instant after `day` in the zone of `said`, which is 01:00 where the clocks skip
+/// midnight.
 pub fn midnight_after(day: Date, said: &ZonedDateTime) -> Option<Timestamp> {
     Some(
         day.tomorrow()

@@ -6,13 +6,15 @@ use super::grammar::{expression, is_clock};
 use super::verbs::is_third_person;
 use super::words::is_plural;
 
-/// Verbs whose object is the same afterwards. Any other verb with an object may have changed it for good.
+/// Verbs whose object is the same afterwards. Any other verb with an object may have changed it for
+/// good.
 const HANDLING: &str = "gets takes wants expects visits collects brings picks hosts presents attends covers does \
     hears meets reviews inspects checks signs sits runs delivers gives sends";
 const PARTICLES: &str = "on in at by to for from of with and or until till through thru before after between up down \
     out off back over away around due live next this";
 
-/// `is_event` says that the clause has other signs of one occasion, which outweigh the weaker shapes.
+/// `is_event` says that the clause has other signs of one occasion, which outweigh the weaker
+/// shapes.
 pub fn is_change(here: Cursor, is_event: bool) -> bool {
     let is_date = |offset| {
         expression(&mut Cursor {

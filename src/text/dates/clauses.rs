@@ -18,7 +18,8 @@ pub struct Clause {
     pub sentence: usize,
 }
 
-/// Covers every token, in order. A scrap such as "On Friday," or "Birthday:" stays with its neighbour.
+/// Covers every token, in order. A scrap such as "On Friday," or "Birthday:" stays with its
+/// neighbour.
 pub fn split(tokens: &[Token], dates: &[Found]) -> Vec<Clause> {
     let mut in_date = vec![false; tokens.len()];
     dates
@@ -63,7 +64,8 @@ pub fn split(tokens: &[Token], dates: &[Found]) -> Vec<Clause> {
     clauses
 }
 
-/// The preposition or other word that introduces the date at `start`, past any clock time: "by 5pm on Friday".
+/// The preposition or other word that introduces the date at `start`, past any clock time: "by 5pm
+/// on Friday".
 pub fn lead(start: Cursor<'_>) -> Cursor<'_> {
     let is_filler = |here: &Cursor| {
         let timed_on = here.is(0, "on")

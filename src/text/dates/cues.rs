@@ -1,4 +1,5 @@
-//! The words around a date that say what kind of statement holds it. Each list is separated by spaces.
+//! The words around a date that say what kind of statement holds it. Each list is separated by
+//! spaces.
 
 pub const UNTIL: &str = "until till til untill through thru throughout";
 pub const STARTING: &str = "from since starting beginning effective commencing after post";

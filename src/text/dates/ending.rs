@@ -1,7 +1,8 @@
 //! Decides whether a note ends, and on which day.
 //!
-//! Each date is judged in its clause. The note ends with the last date that bounds it, unless some part of it holds
-//! for longer: ending too early loses a memory, while ending too late only keeps one.
+//! Each date is judged in its clause. The note ends with the last date that bounds it, unless some
+//! part of it holds for longer: ending too early loses a memory, while ending too late only keeps
+//! one.
 
 use jiff::civil::Date;
 use jiff::{Timestamp, ZonedDateTime};

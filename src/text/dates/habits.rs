@@ -1,6 +1,7 @@
 //! Decides whether a date that names no one week, month or year is meant for all of them.
 //!
-//! "On Tuesday" and "in June" read either way. The verb's form and the kind of subject decide, and doubt means a habit.
+//! "On Tuesday" and "in June" read either way. The verb's form and the kind of subject decide, and
+//! doubt means a habit.
 
 use super::clauses::{REACH, shortly_before};
 use super::cues::{BE, PREMISES, STARTING, UNTIL};
@@ -159,7 +160,8 @@ impl Setting<'_> {
             && !self.single
     }
 
-    /// A bare month, season or holiday comes round each year, unless it is given as a deadline or for one event.
+    /// A bare month, season or holiday comes round each year, unless it is given as a deadline or
+    /// for one event.
     fn is_seasonal(&self) -> bool {
         let Self {
             signs,

@@ -1,8 +1,8 @@
 //! Dates in running English text, and when a note ends. `docs/expiry.md` gives the rules.
 //!
-//! A text becomes `tokens`; the `grammar` finds date expressions in them; a `reading` places those on the calendar
-//! by the tense of their clause; and `ending` decides what they mean for the note. There are no tables to build and
-//! no clock: every function is told when the words were said.
+//! A text becomes `tokens`; the `grammar` finds date expressions in them; a `reading` places those
+//! on the calendar by the tense of their clause; and `ending` decides what they mean for the note.
+//! There are no tables to build and no clock: every function is told when the words were said.
 
 mod anchors;
 mod calendar;
@@ -41,7 +41,8 @@ pub fn expiry(text: &str, said: &ZonedDateTime) -> Option<Timestamp> {
     Judged::new(&Reading::new(text, said), said).expiry(said)
 }
 
-/// The first and last day of each date in the text, past or future, in the order written. A range counts as one.
+/// The first and last day of each date in the text, past or future, in the order written. A range
+/// counts as one.
 pub fn days_mentioned(text: &str, said: &ZonedDateTime) -> Vec<(Date, Date)> {
     let mut ranges: Vec<(Date, Date)> = Vec::new();
     for mention in Reading::new(text, said).mentions {

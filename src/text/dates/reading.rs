@@ -125,8 +125,8 @@ impl Reading {
         })
     }
 
-    /// An anchor overrules the words before it, as it was written when they were said. Any other bracket is a date
-    /// of its own.
+    /// An anchor overrules the words before it, as it was written when they were said. Any other
+    /// bracket is a date of its own.
     fn apply_brackets(&mut self, anchored: &[usize]) {
         for mention in self
             .mentions
@@ -170,7 +170,8 @@ impl Reading {
     }
 }
 
-/// A date that leaves out its week, month or year takes it from the date before: "fly out 3 May, back on the 9th".
+/// A date that leaves out its week, month or year takes it from the date before: "fly out 3 May,
+/// back on the 9th".
 fn following(
     view: Viewpoint,
     expr: &Expr,
@@ -180,7 +181,8 @@ fn following(
 ) -> Option<Days> {
     let from = previous.days.first;
     let ahead = gap(view.day, from);
-    // A start that has just passed was read as next year's, or next month's, and says nothing about the end.
+    // A start that has just passed was read as next year's, or next month's, and says nothing about
+    // the end.
     let under_way = match (&previous.expr, expr) {
         (Expr::DayOfMonth(first, _), Expr::DayOfMonth(last, None)) => first < last,
         (previous, _) => previous.is_floating() && ahead > 240,

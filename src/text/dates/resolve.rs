@@ -55,7 +55,8 @@ impl<'a> Viewpoint<'a> {
                 Some(Days::between(self.day, self.offset(count, unit)?))
             }
             Expr::Part(part, ref whole) => match **whole {
-                // The year is chosen by the part: "early March", said on the 25th, is not this March.
+                // The year is chosen by the part: "early March", said on the 25th, is not this
+                // March.
                 Expr::Yearly(what, which) => {
                     self.yearly(which, |year| self.part(part, self.in_year(what, year)?))
                 }

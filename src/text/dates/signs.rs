@@ -171,7 +171,8 @@ fn is_routine(here: Cursor) -> bool {
         || here.is(0, "except") && here.is(1, "on")
 }
 
-/// A plural subject without an article speaks of all such things: "invoices are due". So does "it doesn't sail".
+/// A plural subject without an article speaks of all such things: "invoices are due". So does "it
+/// doesn't sail".
 fn is_generic(here: Cursor) -> bool {
     let verb =
         here.is(1, "are must should expire last come get need can have") || here.is(1, ROUTINES);

@@ -1,7 +1,7 @@
 //! Splits text into words, figures and marks.
 //!
-//! A bracketed date such as `(2027-03-11)` is attached to the token before it and kept out of the stream, so that
-//! a text parses the same with and without its anchors.
+//! A bracketed date such as `(2027-03-11)` is attached to the token before it and kept out of the
+//! stream, so that a text parses the same with and without its anchors.
 
 use std::ops::Range;
 
@@ -117,7 +117,8 @@ fn token_length(rest: &str, first: char, after_word: bool) -> usize {
     }
 }
 
-/// Whether a full stop belongs to an abbreviation, as in "Sept. 3" or "Dr. Lee", and ends no sentence.
+/// Whether a full stop belongs to an abbreviation, as in "Sept. 3" or "Dr. Lee", and ends no
+/// sentence.
 fn shortens(tokens: &[Token], after: &str) -> bool {
     let word = tokens.last().map_or("", |token| &token.text);
     let Some(next) = after.strip_prefix(' ').unwrap_or(after).chars().next() else {

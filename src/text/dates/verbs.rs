@@ -1,4 +1,5 @@
-//! Tells the form of a verb from the words beside it, so that verbs in no list are still understood.
+//! Tells the form of a verb from the words beside it, so that verbs in no list are still
+//! understood.
 
 use super::cues::*;
 use super::cursor::Cursor;
@@ -34,7 +35,8 @@ pub fn is_under_way(here: Cursor) -> bool {
         || here.is(0, "'m am 're") && here.is(1, "in at on")
 }
 
-/// "we lamb", "the choir rehearses", "the lift is serviced". If the clause `has_verb`, an -s word is a plural.
+/// "we lamb", "the choir rehearses", "the lift is serviced". If the clause `has_verb`, an -s word
+/// is a plural.
 pub fn is_simple_present(here: Cursor, has_verb: bool) -> bool {
     let word = here.word(0);
     if here.breaks(0)
@@ -56,7 +58,8 @@ pub fn is_simple_present(here: Cursor, has_verb: bool) -> bool {
         || !has_verb && is_third_person(here) && !here.is(0, "comes leaves goes")
 }
 
-/// A word in -s is taken for a verb if an object follows it, or a subject such as "the choir" stands before it.
+/// A word in -s is taken for a verb if an object follows it, or a subject such as "the choir"
+/// stands before it.
 pub fn is_third_person(here: Cursor) -> bool {
     let after_noun = !here.breaks(-1)
         && !here.is(-1, DETERMINERS)

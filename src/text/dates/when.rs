@@ -9,7 +9,8 @@ use super::grammar;
 use super::resolve::{Tense, Viewpoint};
 use super::tokens::tokenise;
 
-/// An RFC 3339 instant, a span from now ("3d", "2 weeks"), or one date, which means the end of that local day.
+/// An RFC 3339 instant, a span from now ("3d", "2 weeks"), or one date, which means the end of that
+/// local day.
 ///
 /// `None` if the input is unreadable, or ambiguous like "03/04/2027" and "3m".
 pub fn parse_when(input: &str, now: &ZonedDateTime) -> Option<Timestamp> {

@@ -4,7 +4,8 @@ use jiff::civil::Weekday;
 
 use super::calendar::Unit;
 
-/// Whether `word` is in a space-separated list. Lists are plain strings so that nothing is built at start-up.
+/// Whether `word` is in a space-separated list. Lists are plain strings so that nothing is built at
+/// start-up.
 pub fn among(word: &str, list: &str) -> bool {
     !word.is_empty()
         && list

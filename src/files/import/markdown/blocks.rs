@@ -39,7 +39,8 @@ pub fn parse(source: &str) -> Vec<Block> {
     builder.blocks
 }
 
-/// The length of the front matter. The parser's own option would also swallow notes between two later rules.
+/// The length of the front matter. The parser's own option would also swallow notes between two
+/// later rules.
 fn front_matter(source: &str) -> usize {
     let mut lines = source.split_inclusive('\n').scan(0, |end, line| {
         *end += line.len();

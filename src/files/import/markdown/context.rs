@@ -1,4 +1,5 @@
-//! Decides which of the labels above an entry (headings and parent bullets) it needs in order to stand alone.
+//! Decides which of the labels above an entry (headings and parent bullets) it needs in order to
+//! stand alone.
 //!
 //! A needless prefix costs little and a missing one loses the meaning, so doubt goes to the prefix.
 
@@ -140,7 +141,8 @@ pub fn is_placeholder(text: &str) -> bool {
     .any(|word| word.eq_ignore_ascii_case(text))
 }
 
-/// Whether a date between these words of a label says when the section was written, unlike "Launch on 20 March".
+/// Whether a date between these words of a label says when the section was written, unlike "Launch
+/// on 20 March".
 pub fn dates_a_section(before: &str, after: &str, strict: bool) -> bool {
     if strict {
         words(before)

@@ -1,4 +1,5 @@
-//! Cuts blocks into entries, and follows the headings, parent bullets and dates that each stands under.
+//! Cuts blocks into entries, and follows the headings, parent bullets and dates that each stands
+//! under.
 
 use jiff::civil::Date;
 

@@ -1,7 +1,7 @@
 //! Markdown notes, as entries that each make sense alone.
 //!
-//! `blocks` parses, `entries` cuts the blocks up, `context` decides which headings an entry needs, and `status`
-//! finds the lines that a monitor repeats.
+//! `blocks` parses, `entries` cuts the blocks up, `context` decides which headings an entry needs,
+//! and `status` finds the lines that a monitor repeats.
 
 mod blocks;
 mod context;

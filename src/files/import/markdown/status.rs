@@ -1,4 +1,5 @@
-//! Finds the lines that a monitor writes again and again, which would otherwise pass for a well-attested fact.
+//! Finds the lines that a monitor writes again and again, which would otherwise pass for a
+//! well-attested fact.
 
 use std::collections::HashMap;
 

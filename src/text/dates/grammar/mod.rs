@@ -1,4 +1,5 @@
-//! Finds the date expressions in a run of tokens. It knows syntax only: not the day, and not what a note means.
+//! Finds the date expressions in a run of tokens. It knows syntax only: not the day, and not what a
+//! note means.
 //!
 //! No parser recurses or looks more than a few tokens ahead, so the time is linear in the text.
 
