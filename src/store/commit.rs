@@ -13,7 +13,7 @@ pub struct Commit<'a> {
     /// By item and revision.
     pub stamps: &'a [(ItemId, u64, Stamps)],
     pub projects: &'a [(usize, Project)],
-    /// What a purge among them covers is owed from this commit on, whatever happens to the process.
+    /// A purge among them is noted as unfinished, so that it is carried out even after a crash.
     pub tombstones: &'a [Tombstone],
     /// The keys of the messages that reflection is done with.
     pub reflected: &'a [u64],
