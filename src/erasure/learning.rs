@@ -117,18 +117,17 @@ pub fn take_in_tombstones(
         .collect();
     let mut news = news_among(&*engine.tombstones()?, &records);
 
-    // An export can do nothing that its bearer could not do by hand.
-    let covered = traces::items(engine.store(), &Tombstones::new(news.iter().cloned()))?;
-    let projects = engine.projects();
-    for Revision { item, .. } in covered.values().filter_map(|history| history.last()) {
-        if !caller.at_home
-            && !team
-                .author(&caller.person, &item.reach.workspace)
-                .may_write_in(item.reach.scope)
-        {
-            news.retain(|tombstone| {
-                !tombstone.is_for(item) && !tombstone.is_for_twin(item, &projects)
-            });
+    if !caller.at_home {
+        // An export can do nothing that its bearer could not do by hand.
+        let covered = traces::items(engine.store(), &Tombstones::new(news.iter().cloned()))?;
+        let projects = engine.projects();
+        for Revision { item, .. } in covered.values().filter_map(|history| history.last()) {
+            let bearer = team.author(&caller.person, &item.reach.workspace);
+            if !bearer.may_write_in(item.reach.scope) {
+                news.retain(|tombstone| {
+                    !tombstone.is_for(item) && !tombstone.is_for_twin(item, &projects)
+                });
+            }
         }
     }
 

@@ -83,11 +83,10 @@ fn rotate(engine: &Engine, limits: &Backup) -> Result<Spared> {
     // Under retention, the store is meant to lose conversations.
     let erases_conversations =
         |job: &Job| matches!(&job.task, Task::Expire(expire) if expire.keep_conversations_days > 0);
-    let conversations_count = !engine.settings().jobs.iter().any(erases_conversations);
-    let held_in =
-        |backup: &Path| contents(&*WritableStore::open_copy(backup)?, conversations_count);
+    let with_conversations = !engine.settings().jobs.iter().any(erases_conversations);
+    let held_in = |backup: &Path| contents(&*WritableStore::open_copy(backup)?, with_conversations);
 
-    let mut known = contents(engine.store(), conversations_count)?;
+    let mut known = contents(engine.store(), with_conversations)?;
     for place in (0..backups.len())
         .rev()
         .filter(|place| !wanted.contains(place))

@@ -4,7 +4,7 @@ use super::Draft;
 use crate::error::Result;
 use crate::index::Vector;
 use crate::memory::{
-    Action, Card, Cause, Effect, Evidence, Item, ItemId, Kind, Layer, Name, NewItem, Status,
+    Action, Card, Cause, Effect, Evidence, Item, ItemId, Kind, Layer, Name, NewItem, Policy, Status,
 };
 use crate::models::Relation;
 use crate::text::dates::without_anchors;
@@ -33,6 +33,17 @@ struct Relations {
     same: Option<Item>,
     /// A live item that it contradicts, whichever of them was said first.
     rival: Option<(Item, f32)>,
+}
+
+impl Admission {
+    /// For what a job or a file yields, and nobody has vouched for.
+    pub fn of_inferred(layer: Layer, review: Policy) -> Self {
+        if layer == Layer::Note && review != Policy::All {
+            Self::Saved
+        } else {
+            Self::Proposed
+        }
+    }
 }
 
 impl Draft<'_> {

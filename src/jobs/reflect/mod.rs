@@ -15,7 +15,7 @@ use crate::erasure::hidden_by_choice;
 use crate::error::Result;
 use crate::index::Vector;
 use crate::jobs::Batches;
-use crate::memory::{Action, Card, Effect, Kind, Layer, NewItem, Policy};
+use crate::memory::{Action, Card, Effect, Kind, NewItem};
 use crate::plan::{Admission, Draft};
 use crate::settings::Reflect;
 use crate::store::Unread;
@@ -95,17 +95,9 @@ pub fn run(
                 engine.keep_going()?;
                 match finding {
                     Finding::Statement(item) => {
-                        let is_saved =
-                            item.layer == Layer::Note && engine.settings().review != Policy::All;
-                        draft.take_in(
-                            item.clone(),
-                            vector,
-                            if is_saved {
-                                Admission::Saved
-                            } else {
-                                Admission::Proposed
-                            },
-                        )?;
+                        let admission =
+                            Admission::of_inferred(item.layer, engine.settings().review);
+                        draft.take_in(item.clone(), vector, admission)?;
                     }
                     Finding::Forget(about) => propose_forgetting(engine, draft, about, vector)?,
                 }

@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::index::Vector;
 use crate::jobs::Batches;
 use crate::memory::{
-    Action, Card, Effect, Entry, Evidence, ItemId, Kind, Layer, NewItem, Origin, Policy, Scope,
-    Source, Speaker, Status, checked_text, nearest_valid_time,
+    Action, Card, Effect, Entry, Evidence, ItemId, Kind, Layer, NewItem, Origin, Scope, Source,
+    Speaker, Status, checked_text, nearest_valid_time,
 };
 use crate::plan::{Admission, Draft};
 use crate::service::{Import, Imported};
@@ -160,18 +160,12 @@ impl Serve for Import {
             batches.run(|draft| {
                 draft.lines.file = file;
                 for ((item, vector), (line, _)) in items.iter().zip(&vectors).zip(batch) {
-                    let is_free_note =
-                        item.layer == Layer::Note && engine.settings().review != Policy::All;
-                    let is_saved = is_free_note || (self.curated && self.vouched && is_first_time);
-                    let id = draft.take_in(
-                        item.clone(),
-                        vector,
-                        if is_saved {
-                            Admission::Saved
-                        } else {
-                            Admission::Proposed
-                        },
-                    )?;
+                    let admission = if self.curated && self.vouched && is_first_time {
+                        Admission::Saved
+                    } else {
+                        Admission::of_inferred(item.layer, engine.settings().review)
+                    };
+                    let id = draft.take_in(item.clone(), vector, admission)?;
                     if let Some(id) = id {
                         link_edit(draft, id, vector, &removed)?;
                         keep(draft, id)?;
